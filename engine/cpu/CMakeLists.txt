@@ -1,0 +1,1 @@
+ketseal_layer(cpu PUBLIC ketseal_engine ketseal_cpu_kernels)

@@ -1,0 +1,28 @@
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "engine/device.h"
+
+namespace ketseal {
+
+enum class Multiply { automatic, native, portable };
+
+// No option changes a result. A size of 0 takes the best that the device allows; tests force them small.
+struct VulkanOptions {
+  std::string device;  // A number or a part of a name; by default a hardware GPU if there is one.
+  Multiply multiply = Multiply::automatic;
+  unsigned shard_qubits = 0;
+  unsigned tile_qubits = 0;
+  unsigned ops_per_dispatch = 0;
+};
+
+// Empty where there is no Vulkan loader or driver.
+std::vector<DeviceInfo> vulkan_devices();
+
+// Throws a device error if there is no such device, or if it fails the known-answer check.
+std::unique_ptr<Device> open_vulkan(const VulkanOptions& options);
+
+}  // namespace ketseal

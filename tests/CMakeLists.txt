@@ -1,0 +1,27 @@
+find_package(doctest REQUIRED)
+find_package(rapidcheck REQUIRED)
+
+file(GLOB common CONFIGURE_DEPENDS common/*.cpp)
+add_library(test_common STATIC ${common})
+target_link_libraries(test_common PUBLIC doctest::doctest rapidcheck ketseal_oplog)
+target_compile_definitions(test_common PUBLIC DOCTEST_CONFIG_SUPER_FAST_ASSERTS
+                                              KETSEAL_SOURCE_DIR="${PROJECT_SOURCE_DIR}")
+
+# The doctest program test_<name>, from the folder of that name.
+function(ketseal_suite name)
+  file(GLOB sources CONFIGURE_DEPENDS ${name}/*.cpp)
+  if(sources)
+    add_executable(test_${name} ${sources})
+    target_link_libraries(test_${name} PRIVATE test_common ${ARGN})
+    add_test(NAME ${name} COMMAND test_${name})
+  endif()
+endfunction()
+
+ketseal_suite(support)
+ketseal_suite(oplog)
+ketseal_suite(certs ketseal_certs)
+ketseal_suite(verifier ketseal_verifier)
+ketseal_suite(qasm ketseal_compiler)
+ketseal_suite(compiler ketseal_compiler ketseal_verifier)
+ketseal_suite(engine ketseal_cpu ketseal_verifier)
+ketseal_suite(vulkan ketseal_vulkan ketseal_verifier)

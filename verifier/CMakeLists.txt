@@ -1,0 +1,1 @@
+ketseal_layer(verifier PUBLIC ketseal_certs)
