@@ -1,0 +1,99 @@
+#pragma once
+
+#include <cstdint>
+#include <map>
+#include <optional>
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "certs/implementation.h"
+#include "oplog/job.h"
+#include "oplog/oplog.h"
+
+// What a run certificate says: specs/certificate.md in C++.
+namespace ketseal {
+
+constexpr std::string_view kRunPredicateType = "urn:ketseal:run:1";
+// The seeded cases that each probe of a run needs.
+constexpr uint64_t kRunProbeCases = 4096;
+// With more distinct outcomes than this, a certificate holds only the digest of the counts.
+constexpr size_t kListedCounts = 65536;
+
+// The SHA-256 of the canonical bytes, in hex.
+std::string oplog_digest(const Oplog& log);
+
+struct ProbedImplementation {
+  Implementation implementation;
+  std::vector<ProbeResult> probes;
+};
+
+struct ErrorBound {
+  double rounding = 0;
+  double translation = 0;  // The compiler's claim; 0 without a source.
+  double total = 0;
+};
+
+// What the op-log was compiled from. The options are the compiler's CompileOptions.
+struct SourceRecord {
+  std::string name;     // Of its copy beside the certificate.
+  std::string digest;   // SHA-256, in hex.
+  std::string release;  // Of the compiler.
+  uint32_t width = 0;
+  double tolerance = 0;
+  uint32_t max_trips = 0;
+  std::map<std::string, std::string> parameters;
+  bool fuse = true;
+};
+
+// Results as a certificate has them. Strings of digits are exact integers.
+struct ResultRecord {
+  struct Likely {
+    std::string key;
+    std::string weight;
+  };
+  struct Sums {
+    std::vector<std::string> term_sums;  // Of a static op-log.
+    std::string sum;                     // Of a dynamic one, and otherwise empty.
+    std::string sum_of_squares;
+  };
+
+  std::string state_digest;
+  std::string weight;
+  std::vector<Fixed> amplitudes;
+  std::vector<Likely> likely;
+  std::vector<std::pair<std::string, uint64_t>> counts;  // By rising key; empty past kListedCounts.
+  std::string counts_digest;                             // Empty without shots.
+  std::string memory_digest;                             // Empty unless the order of shots was asked for.
+  std::vector<Sums> expectations;
+};
+
+ResultRecord record_results(const Oplog& log, const Request& request, const Results& results);
+
+// Such as `state_digest is "ab..." but replay gives "cd..."`; nothing if the two agree in every field.
+std::optional<std::string> first_difference(const ResultRecord& claimed, const ResultRecord& replayed);
+
+struct RunStatement {
+  std::string oplog_name;  // A file name, with no folder.
+  std::string oplog_digest;
+  std::vector<ProbedImplementation> implementations;
+  uint32_t width = 32;
+  ErrorBound error_bound;
+  std::optional<SourceRecord> source;
+  Request request;
+  // Whether the results depend on the seed, which is left out otherwise. It is set by describe_run().
+  bool seeded = false;
+  ResultRecord results;
+};
+
+// The statement of a run, lacking only `oplog_name`, `implementations` and `source`.
+RunStatement describe_run(const Oplog& log, const Request& request, const Results& results,
+                          double translation_bound);
+
+// The in-toto Statement, which seal() signs.
+std::string to_json(const RunStatement& statement);
+// Throws an input error, with its position in `name`, at another predicate type or an unknown field.
+RunStatement parse_run_statement(std::string_view json, const std::string& name);
+
+}  // namespace ketseal
