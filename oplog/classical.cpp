@@ -8,7 +8,8 @@ namespace ketseal {
 
 std::optional<int64_t> apply_operator(Operator op, int64_t left, int64_t right) {
   const auto a = static_cast<uint64_t>(left), b = static_cast<uint64_t>(right);
-  const bool divides = op == Operator::div || op == Operator::divu || op == Operator::rem || op == Operator::remu;
+  const bool divides =
+      op == Operator::div || op == Operator::divu || op == Operator::rem || op == Operator::remu;
   if (divides && b == 0) return std::nullopt;
   switch (op) {
     case Operator::add: return static_cast<int64_t>(a + b);

@@ -18,7 +18,24 @@ struct BitRange {
 // Each takes two 64-bit two's-complement values and gives one, modulo 2^64. A name that ends in u reads them
 // as unsigned. Comparisons give 0 or 1. Division truncates, and a remainder has the dividend's sign. A shift
 // count is unsigned, and one of 64 or more shifts everything out.
-enum class Operator { add, sub, mul, div, divu, rem, remu, bit_and, bit_or, bit_xor, shl, shr, shru, eq, lt, ltu };
+enum class Operator {
+  add,
+  sub,
+  mul,
+  div,
+  divu,
+  rem,
+  remu,
+  bit_and,
+  bit_or,
+  bit_xor,
+  shl,
+  shr,
+  shru,
+  eq,
+  lt,
+  ltu
+};
 
 // In postfix order: a constant or a range pushes its value, and an operator pops two and pushes one.
 using Token = std::variant<int64_t, BitRange, Operator>;

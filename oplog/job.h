@@ -30,8 +30,8 @@ struct LikelyOutcome {
 };
 
 // The digest, weight and amplitudes are those of shot 0's state before the readout. Shots, observables and
-// collapses need a state of some weight, and throw no_weight_error() otherwise. A dynamic run throws the first
-// fault of its lowest failing shot.
+// collapses need a state of some weight, and throw no_weight_error() otherwise. A dynamic run throws the
+// first fault of its lowest failing shot.
 struct Results {
   std::string state_digest;
   Wide weight;

@@ -60,7 +60,7 @@ struct Estimate {
 };
 
 Estimate static_estimate(const Observable& observable, const Expectation& expectation, const Wide& weight,
-                         double error_bound);
+                         uint32_t width, double error_bound);
 Estimate dynamic_estimate(const Observable& observable, const Expectation& expectation, uint64_t shots,
                           double error_bound);
 

@@ -47,12 +47,13 @@ class Readout {
   std::vector<Measure> reads_;
   uint64_t measured_ = 0;
   uint32_t outcome_bits_ = 0;
+  bool keeps_bits_ = false;        // The outcome is the registers, which ops may have written.
   std::string blank_key_;          // The key of the outcome 0.
   std::vector<uint32_t> columns_;  // Where each bit of an outcome stands in its key.
 };
 
-// The op-log index for a source index in decimal, which may pass 64 bits. Nothing if it sets an idle qubit, so
-// that the amplitude is 0. Throws a usage error if it is no index of the source's state.
+// The op-log index for a source index in decimal, which may pass 64 bits. Nothing if it sets an idle qubit,
+// so that the amplitude is 0. Throws a usage error if it is no index of the source's state.
 std::optional<uint64_t> oplog_index(const Header& header, std::string_view source_index);
 
 }  // namespace ketseal

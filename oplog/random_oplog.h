@@ -14,8 +14,9 @@ struct RandomOplogShape {
   bool dynamic = false;  // With measurements, resets, classical ops and blocks.
 };
 
-// A valid op-log for testing a device, the same for one seed on every machine. It has every shape of gate, with
-// controls and selectors, ties, and the forms that kernels treat apart: shears, flips, moves and real matrices.
+// A valid op-log for testing a device, the same for one seed on every machine. It has every shape of gate,
+// with controls and selectors, ties, and the forms that kernels treat apart: shears, flips, moves and real
+// matrices.
 Oplog random_oplog(const RandomOplogShape& shape, uint64_t seed);
 
 }  // namespace ketseal

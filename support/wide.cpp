@@ -20,7 +20,8 @@ Wide multiply(Uint128 a, Uint128 b) {
   const Uint128 a_low = static_cast<uint64_t>(a), a_high = a >> 64;
   const Uint128 b_low = static_cast<uint64_t>(b), b_high = b >> 64;
   const Wide middle = Wide(0, a_low * b_high) + Wide(0, a_high * b_low);
-  return Wide(static_cast<Int128>(a_high * b_high), a_low * b_low) + (middle << 64);
+  const Wide lower = Wide(0, a_low * b_low) + (middle << 64);
+  return {static_cast<Int128>(a_high * b_high + static_cast<Uint128>(lower.high)), lower.low};
 }
 
 double to_double(const Wide& value) {

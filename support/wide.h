@@ -34,7 +34,7 @@ struct Wide {
 // value * 2^bits and floor(value / 2^bits), for bits below 128.
 Wide operator<<(const Wide& value, unsigned bits);
 Wide operator>>(const Wide& value, unsigned bits);
-// The exact product, which must be below 2^255.
+// The exact product. From 2^255 on, `high` is right only when read as unsigned.
 Wide multiply(Uint128 a, Uint128 b);
 // Rounds to nearest, ties to even.
 double to_double(const Wide& value);
