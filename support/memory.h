@@ -7,7 +7,8 @@
 namespace ketseal {
 
 // What this process can still allocate: the least of free memory, its cgroup's room and its address space.
-uint64_t available_memory();
+// Tests give another `root` for /proc and /sys.
+uint64_t available_memory(const std::string& root = "");
 
 // Such as "1.5 GiB". Sizes are doubles, because a refused state may need more than 2^64 bytes.
 std::string format_bytes(double bytes);
