@@ -1,5 +1,6 @@
 #pragma once
 
+#include <cstdint>
 #include <span>
 #include <vector>
 
@@ -10,8 +11,9 @@
 // The reference: the specifications in plain code, which shares nothing with the engine or its kernels.
 namespace ketseal::verifier {
 
-// Throws what the engine must throw, and a memory error before it allocates a state that does not fit.
-Results replay(const Oplog& log, const Request& request, unsigned threads);
+// Throws what the engine must throw, and a memory error before it allocates a state that does not fit. Work
+// is counted in amplitudes visited, and a step that would take it past `max_work` is a limit error.
+Results replay(const Oplog& log, const Request& request, unsigned threads, uint64_t max_work = UINT64_MAX);
 
 std::vector<Int128> answer(Routine routine, std::span<const Operands> cases);
 
