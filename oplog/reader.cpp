@@ -1,0 +1,212 @@
+#include "oplog/reader.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+#include <utility>
+
+#include "oplog/limits.h"
+#include "oplog/spelling.h"
+#include "oplog/validate.h"
+#include "support/files.h"
+#include "support/json.h"
+
+namespace ketseal {
+namespace {
+
+// Gives the lines that are not blank, and never holds much more than the longest that is allowed.
+class Lines {
+ public:
+  Lines(std::istream& text, const std::string& name) : text_(text), name_(name), document_(name) {}
+
+  std::optional<JsonValue> next() {
+    while (start_ < buffer_.size() || fill()) {
+      std::string_view line = take_line();
+      if (number_ == 1) line = without_bom(line);
+      if (line.find_first_not_of(" \t\r") != std::string_view::npos) return document_.parse(line, number_);
+    }
+    return std::nullopt;
+  }
+
+  Position end() const { return {name_, number_ + 1, 1}; }
+
+ private:
+  bool fill() {
+    constexpr size_t kPiece = 1U << 16;
+    buffer_.erase(0, std::exchange(start_, 0));
+    const size_t kept = buffer_.size();
+    buffer_.resize(kept + kPiece);
+    text_.read(&buffer_[kept], kPiece);
+    if (text_.bad()) throw file_error("read", name_);
+    buffer_.resize(kept + static_cast<size_t>(text_.gcount()));
+    return buffer_.size() > kept;
+  }
+
+  std::string_view take_line() {
+    size_t length = 0;
+    do {
+      length = std::min(buffer_.find('\n', start_ + length), buffer_.size()) - start_;
+      if (length > limits::kLineBytes) {
+        throw Error(ErrorKind::limit, end(),
+                    fmt::format("the line is longer than the limit of {} bytes", limits::kLineBytes));
+      }
+    } while (start_ + length == buffer_.size() && fill());
+    const std::string_view line(&buffer_[start_], length);
+    start_ = std::min(start_ + length + 1, buffer_.size());
+    ++number_;
+    return line;
+  }
+
+  std::istream& text_;
+  const std::string& name_;
+  JsonDocument document_;
+  std::string buffer_;
+  size_t start_ = 0;
+  uint64_t number_ = 0;
+};
+
+void require(const Verdict& verdict, JsonValue line) {
+  if (verdict)
+    throw Error(verdict->kind, line.find(verdict->field).value_or(line).position(), verdict->message);
+}
+
+// An array's items, each through `read`. An absent array is empty.
+template <class Read>
+auto read_list(const std::optional<JsonValue>& array, Read read) {
+  std::vector<decltype(read(*array))> list;
+  if (!array) return list;
+  list.reserve(array->items().size());
+  for (const JsonValue item : array->items()) list.push_back(read(item));
+  return list;
+}
+
+uint32_t read_or(JsonValue line, std::string_view field, uint32_t otherwise) {
+  const std::optional<JsonValue> value = line.find(field);
+  return value ? value->uint32() : otherwise;
+}
+
+Header read_header(JsonValue line) {
+  if (line["format"].string() != kOplogFormat) line["format"].expected(json_quote(kOplogFormat));
+  if (const auto kind = line.find("kind"); kind && kind->string() != "statevector")
+    kind->expected("\"statevector\"");
+  line.allow_only({"format", "kind", "qubits", "width", "layout", "registers", "scratch_bits", "readout"});
+
+  // Too many qubits are refused below, and until then get no layout of their size.
+  const uint32_t qubits = line["qubits"].uint32();
+  Header header = plain_header(std::min(qubits, limits::kQubits), read_or(line, "width", 32));
+  header.qubits = qubits;
+  if (const auto layout = line.find("layout")) {
+    header.layout = read_list(
+        layout, [](JsonValue item) { return item.is_null() ? std::nullopt : std::optional(item.uint32()); });
+  }
+  header.registers = read_list(line.find("registers"), [](JsonValue item) {
+    item.allow_only({"name", "bits"});
+    return Register{std::string(item["name"].string()), item["bits"].uint32()};
+  });
+  header.scratch_bits = read_or(line, "scratch_bits", 0);
+  header.readout = read_list(line.find("readout"), [](JsonValue item) {
+    item.allow_only({"qubit", "bit"});
+    return Measure{item["qubit"].uint32(), item["bit"].uint32()};
+  });
+  require(check_header(header), line);
+  return header;
+}
+
+Gate read_gate(JsonValue line, uint32_t width) {
+  line.allow_only({"op", "targets", "controls", "selectors", "matrices"});
+  const auto qubit = [](JsonValue item) { return item.uint32(); };
+  Gate gate = {read_list(line["targets"], qubit), read_list(line.find("controls"), qubit),
+               read_list(line.find("selectors"), qubit)};
+  if (gate.targets.size() > limits::kTargets) return gate;  // The checker refuses it.
+
+  const auto part = [width](JsonValue item) {
+    return width == 32 ? item.integer(INT32_MIN, INT32_MAX) : item.int64_string();
+  };
+  const JsonValue::Items matrices = line["matrices"].items();
+  const size_t entries = gate.side() * gate.side();
+  gate.entries.reserve(std::min<size_t>(matrices.size(), 1U << limits::kSelectors) * entries);
+  for (const JsonValue matrix : matrices) {
+    const JsonValue::Items parts = matrix.items();
+    if (parts.size() != 2 * entries)
+      matrix.expected(fmt::format("{} parts for {} targets", 2 * entries, gate.targets.size()));
+    for (auto item = parts.begin(), end = parts.end(); item != end; ++item) {
+      const int64_t re = part(*item);
+      gate.entries.push_back({re, part(*++item)});
+    }
+  }
+  return gate;
+}
+
+BitRange read_range(JsonValue value) {
+  if (!value.is_array() || value.items().size() != 2) value.expected("a range of bits, [first, count]");
+  return {(*value.items().begin()).uint32(), (*++value.items().begin()).uint32()};
+}
+
+Token read_token(JsonValue value) {
+  if (value.is_array()) return read_range(value);
+  if (value.is_string()) {
+    const auto* const name = std::find(kOperatorNames.begin(), kOperatorNames.end(), value.string());
+    if (name != kOperatorNames.end()) return static_cast<Operator>(name - kOperatorNames.begin());
+    if (value.string().find_first_of("-0123456789") == 0) return value.int64_string();
+  }
+  value.expected("a range of bits, an operator or an integer in a string");
+}
+
+Op read_op(JsonValue line, uint32_t width) {
+  const std::string_view name = line["op"].string();
+  if (name == "gate") return read_gate(line, width);
+  if (name == "measure") {
+    line.allow_only({"op", "qubit", "bit"});
+    return Measure{line["qubit"].uint32(), line["bit"].uint32()};
+  }
+  if (name == "reset") {
+    line.allow_only({"op", "qubit"});
+    return Reset{line["qubit"].uint32()};
+  }
+  if (name == "set") {
+    line.allow_only({"op", "bits", "value"});
+    return Set{read_range(line["bits"]), read_list(line["value"], read_token)};
+  }
+  if (name == "if") {
+    line.allow_only({"op", "test"});
+    return If{read_list(line["test"], read_token)};
+  }
+  if (name == "loop") {
+    line.allow_only({"op", "limit"});
+    return Loop{line["limit"].uint32()};
+  }
+  if (name == "break") {
+    line.allow_only({"op", "loops"});
+    return Break{read_or(line, "loops", 1)};
+  }
+  if (name != "else" && name != "end")
+    line["op"].expected("gate, measure, reset, set, if, else, loop, break or end");
+  line.allow_only({"op"});
+  return name == "else" ? Op(Else{}) : Op(End{});
+}
+
+}  // namespace
+
+Oplog read_oplog(std::istream& text, const std::string& name) {
+  Lines lines(text, name);
+  const std::optional<JsonValue> first = lines.next();
+  if (!first)
+    throw Error(ErrorKind::input, lines.end(), "expected an op-log's header, found the end of the file");
+  Oplog log = {read_header(*first)};
+  OpChecker checker(log.header);
+  while (const std::optional<JsonValue> line = lines.next()) {
+    log.ops.push_back(read_op(*line, log.header.width));
+    require(checker.check(log.ops.back()), *line);
+  }
+  if (const Verdict verdict = checker.check_end()) throw Error(verdict->kind, lines.end(), verdict->message);
+  return log;
+}
+
+Oplog read_oplog(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw file_error("read", path);
+  return read_oplog(file, path.string());
+}
+
+}  // namespace ketseal
