@@ -15,6 +15,7 @@
 // What a run certificate says: specs/certificate.md in C++.
 namespace ketseal {
 
+constexpr std::string_view kStatementType = "https://in-toto.io/Statement/v1";
 constexpr std::string_view kRunPredicateType = "urn:ketseal:run:1";
 // The seeded cases that each probe of a run needs.
 constexpr uint64_t kRunProbeCases = 4096;
@@ -23,6 +24,8 @@ constexpr size_t kListedCounts = 65536;
 
 // The SHA-256 of the canonical bytes, in hex.
 std::string oplog_digest(const Oplog& log);
+
+bool seed_matters(const Oplog& log, const Request& request);
 
 struct ProbedImplementation {
   Implementation implementation;
@@ -71,7 +74,7 @@ struct ResultRecord {
 
 ResultRecord record_results(const Oplog& log, const Request& request, const Results& results);
 
-// Such as `state_digest is "ab..." but replay gives "cd..."`; nothing if the two agree in every field.
+// Such as `state_digest is "ab...", but replay gives "cd..."`; nothing if the two agree in every field.
 std::optional<std::string> first_difference(const ResultRecord& claimed, const ResultRecord& replayed);
 
 struct RunStatement {
@@ -82,8 +85,7 @@ struct RunStatement {
   ErrorBound error_bound;
   std::optional<SourceRecord> source;
   Request request;
-  // Whether the results depend on the seed, which is left out otherwise. It is set by describe_run().
-  bool seeded = false;
+  bool seeded = false;  // The seed is left out unless it matters.
   ResultRecord results;
 };
 

@@ -71,16 +71,6 @@ void require(const Verdict& verdict, JsonValue line) {
     throw Error(verdict->kind, line.find(verdict->field).value_or(line).position(), verdict->message);
 }
 
-// An array's items, each through `read`. An absent array is empty.
-template <class Read>
-auto read_list(const std::optional<JsonValue>& array, Read read) {
-  std::vector<decltype(read(*array))> list;
-  if (!array) return list;
-  list.reserve(array->items().size());
-  for (const JsonValue item : array->items()) list.push_back(read(item));
-  return list;
-}
-
 uint32_t read_or(JsonValue line, std::string_view field, uint32_t otherwise) {
   const std::optional<JsonValue> value = line.find(field);
   return value ? value->uint32() : otherwise;

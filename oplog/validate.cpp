@@ -75,7 +75,10 @@ Verdict check_layout(const Header& header) {
 
 Verdict check_bits(const Header& header) {
   uint64_t bits = header.scratch_bits;
-  for (const Register& one_register : header.registers) bits += one_register.bits;
+  for (const Register& one_register : header.registers) {
+    if (one_register.bits == 0) return wrong("registers", "found a register of 0 bits, expected at least 1");
+    bits += one_register.bits;
+  }
   if (Verdict verdict = check_limit("registers", bits, limits::kBits, "classical bits")) return verdict;
 
   std::vector<bool> read(header.register_bits());

@@ -75,6 +75,16 @@ class JsonValue::Items {
   JsonValue parent_;
 };
 
+// An array's items, each through `read`. An absent array is empty.
+template <class Read>
+auto read_list(const std::optional<JsonValue>& array, Read read) {
+  std::vector<decltype(read(*array))> list;
+  if (!array) return list;
+  list.reserve(array->items().size());
+  for (const JsonValue item : array->items()) list.push_back(read(item));
+  return list;
+}
+
 // Holds one parsed text at a time, and keeps its memory for the next.
 class JsonDocument {
  public:

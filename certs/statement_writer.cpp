@@ -1,0 +1,124 @@
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <limits>
+#include <nlohmann/json.hpp>
+
+#include "certs/run_statement.h"
+#include "support/json.h"
+
+namespace ketseal {
+namespace {
+
+using Json = nlohmann::json;
+
+Json json_of(const ProbedImplementation& probed) {
+  Json probes = Json::array();
+  for (const auto& [recipe, answers_digest] : probed.probes) {
+    probes.push_back({{"routine", name_of(recipe.routine)},
+                      {"seed", std::to_string(recipe.seed)},
+                      {"seeded_cases", recipe.seeded_cases},
+                      {"cases", case_count(recipe)},
+                      {"answers_digest", answers_digest}});
+  }
+  const Implementation& implementation = probed.implementation;
+  return {{"implementation_id", implementation.implementation_id},
+          {"build_id", implementation.build_id},
+          {"backend", implementation.backend},
+          {"device", implementation.device},
+          {"device_type", implementation.device_type},
+          {"driver", implementation.driver},
+          {"variant", implementation.variant},
+          {"probes", probes}};
+}
+
+Json json_of(const SourceRecord& source) {
+  // JSON has no infinity, and no bound is above the largest double.
+  const double tolerance = std::min(source.tolerance, std::numeric_limits<double>::max());
+  return {{"name", source.name},
+          {"sha256", source.digest},
+          {"release", source.release},
+          {"options",
+           {{"width", source.width},
+            {"tolerance", tolerance},
+            {"max_trips", source.max_trips},
+            {"parameters", source.parameters},
+            {"fuse", source.fuse}}}};
+}
+
+Json json_of(const Request& request, bool seeded) {
+  Json json = Json::object();
+  if (seeded) json["seed"] = std::to_string(request.seed);
+  if (request.shots > 0) json["shots"] = request.shots;
+  if (request.memory) json["memory"] = true;
+  if (request.likely > 0) json["likely"] = request.likely;
+  if (!request.amplitudes.empty()) json["amplitudes"] = request.amplitudes;
+  for (const Observable& observable : request.observables) json["observables"].push_back(to_text(observable));
+  return json;
+}
+
+Json json_of(const ResultRecord& results) {
+  Json json = {{"state_digest", results.state_digest}, {"weight", results.weight}};
+  for (const auto& [re, im] : results.amplitudes) {
+    json["amplitudes"].push_back(Json::array({std::to_string(re), std::to_string(im)}));
+  }
+  for (const auto& [key, weight] : results.likely)
+    json["likely"].push_back({{"key", key}, {"weight", weight}});
+  for (const auto& [key, shots] : results.counts) json["counts"][key] = shots;
+  if (!results.counts_digest.empty()) json["counts_digest"] = results.counts_digest;
+  if (!results.memory_digest.empty()) json["memory_digest"] = results.memory_digest;
+  for (const ResultRecord::Sums& sums : results.expectations) {
+    json["expectations"].push_back(sums.sum.empty()
+                                       ? Json{{"term_sums", sums.term_sums}}
+                                       : Json{{"sum", sums.sum}, {"sum_of_squares", sums.sum_of_squares}});
+  }
+  return json;
+}
+
+std::string in_brief(const Json& value) {
+  if (value.is_structured()) return fmt::format("{} values", value.size());
+  return value.is_string() ? quote_briefly(value.get_ref<const std::string&>()) : value.dump();
+}
+
+}  // namespace
+
+std::string to_json(const RunStatement& statement) {
+  Json predicate = json_of(statement.results);
+  Json& implementations = predicate["implementations"] = Json::array();
+  for (const ProbedImplementation& probed : statement.implementations)
+    implementations.push_back(json_of(probed));
+  predicate["width"] = statement.width;
+  const auto& [rounding, translation, total] = statement.error_bound;
+  predicate["error_bound"] = {{"rounding", rounding}, {"translation", translation}, {"total", total}};
+  if (statement.source) predicate["source"] = json_of(*statement.source);
+  predicate["request"] = json_of(statement.request, statement.seeded);
+
+  const Json subject = {{"name", statement.oplog_name}, {"digest", {{"sha256", statement.oplog_digest}}}};
+  const Json root = {{"_type", kStatementType},
+                     {"subject", Json::array({subject})},
+                     {"predicateType", kRunPredicateType},
+                     {"predicate", std::move(predicate)}};
+  return root.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
+std::optional<std::string> first_difference(const ResultRecord& claimed, const ResultRecord& replayed) {
+  const auto describe = [](std::string_view field, std::string_view claim, std::string_view truth) {
+    return fmt::format("{} is {}, but replay gives {}", field, claim, truth);
+  };
+  // Another state explains any other difference.
+  if (claimed.state_digest != replayed.state_digest) {
+    return describe("state_digest", in_brief(claimed.state_digest), in_brief(replayed.state_digest));
+  }
+  const Json claims = json_of(claimed);
+  const Json patch = Json::diff(claims, json_of(replayed));
+  if (patch.empty()) return std::nullopt;
+  const Json& change = patch.front();
+  const std::string path = change["path"];
+  // The path may hold a key from the certificate, and so is made safe to print.
+  std::string field = quote_briefly(std::string_view(path).substr(1));
+  std::erase(field, '"');
+  return describe(field, change["op"] == "add" ? "absent" : in_brief(claims.at(Json::json_pointer(path))),
+                  change["op"] == "remove" ? "none" : in_brief(change["value"]));
+}
+
+}  // namespace ketseal
