@@ -36,4 +36,10 @@ void parallel_for(uint64_t items, unsigned threads, const std::function<void(uin
   }
 }
 
+void parallel_ranges(uint64_t items, unsigned threads, const std::function<void(uint64_t, uint64_t)>& job) {
+  constexpr uint64_t kRange = 8192;
+  parallel_for((items + kRange - 1) / kRange, threads,
+               [&](uint64_t range, unsigned) { job(range * kRange, std::min(items, (range + 1) * kRange)); });
+}
+
 }  // namespace ketseal

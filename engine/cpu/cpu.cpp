@@ -1,0 +1,95 @@
+#include "engine/cpu/cpu.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <fstream>
+
+#include "engine/build_ids.h"
+#include "engine/cpu/state.h"
+#include "support/bits.h"
+#include "support/error.h"
+#include "support/memory.h"
+
+namespace ketseal {
+namespace {
+
+std::string processor_name() {
+  std::ifstream description("/proc/cpuinfo");
+  for (std::string line; std::getline(description, line);) {
+    if (const size_t colon = line.find(": "); line.starts_with("model name") && colon != std::string::npos) {
+      return line.substr(colon + 2);
+    }
+  }
+  return "CPU";
+}
+
+cpu::InstructionSet find_instruction_set(const std::string& name) {
+  std::string known;
+  for (const cpu::InstructionSet& set : cpu::instruction_sets()) {
+    if (name.empty() || set.name == name) return set;
+    known += fmt::format("{}{}", known.empty() ? "" : ", ", set.name);
+  }
+  throw Error(ErrorKind::device,
+              fmt::format("this processor has no instruction set '{}'; it has {}", name, known));
+}
+
+class CpuDevice final : public Device {
+ public:
+  explicit CpuDevice(const CpuOptions& options)
+      : instructions_(find_instruction_set(options.instruction_set)),
+        threads_(std::max(options.threads, 1U)),
+        block_qubits_(std::clamp(options.block_qubits, cpu::kMaxLaneQubits + 2, cpu::kMaxBlockQubits)),
+        tile_qubits_(std::max(options.tile_qubits, block_qubits_)) {}
+
+  DeviceInfo info() const override {
+    return {.id = "cpu",
+            .implementation = {.implementation_id = std::string(kCpuImplementationId),
+                               .build_id = std::string(kBuildId),
+                               .backend = "cpu",
+                               .device = processor_name(),
+                               .device_type = "cpu",
+                               .variant = std::string(instructions_.name)},
+            .memory_bytes = available_memory(),
+            .tile_bytes = uint64_t{8} << tile_qubits_};
+  }
+
+  std::unique_ptr<State> start(const Oplog& log) override {
+    // A smaller state gets smaller tiles, so that every thread has one.
+    const unsigned shared_out =
+        log.header.qubits - std::min(log.header.qubits, count_bits(std::bit_ceil(threads_) - 1));
+    const unsigned tile_qubits = std::min(tile_qubits_, std::max(shared_out, block_qubits_ + 3));
+    return cpu::start_state(
+        {log, cpu::Addressing(log.header), instructions_, threads_, tile_qubits, block_qubits_});
+  }
+
+  std::vector<Routine> routines(uint32_t width) const override {
+    if (width == 64) return {Routine::mul_wide, Routine::fx128};
+    if (instructions_.fuses) return {Routine::mul_wide, Routine::fx64, Routine::fx64_fused};
+    return {Routine::mul_wide, Routine::fx64};
+  }
+
+  std::vector<Int128> answer(Routine routine, std::span<const Operands> cases) override {
+    return instructions_.answer(routine, cases);
+  }
+
+ private:
+  cpu::InstructionSet instructions_;
+  unsigned threads_;
+  unsigned block_qubits_;
+  unsigned tile_qubits_;
+};
+
+}  // namespace
+
+std::vector<std::string> cpu_instruction_sets() {
+  std::vector<std::string> names;
+  for (const cpu::InstructionSet& set : cpu::instruction_sets()) names.emplace_back(set.name);
+  return names;
+}
+
+std::unique_ptr<Device> open_cpu(const CpuOptions& options) {
+  return std::make_unique<CpuDevice>(options);
+}
+
+}  // namespace ketseal

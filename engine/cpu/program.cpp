@@ -1,0 +1,121 @@
+#include "engine/cpu/program.h"
+
+#include <algorithm>
+
+#include "support/bits.h"
+#include "support/error.h"
+#include "support/parallel.h"
+
+namespace ketseal::cpu {
+namespace {
+
+constexpr unsigned kRunQubits = 5;  // Memory is fast only in runs of several cache lines.
+constexpr size_t kOpsPerPass = 512;
+constexpr size_t kCachedStateBytes = size_t{4} << 20;
+constexpr uint64_t kTilesPerBatch = 16;
+constexpr size_t kNoOverflow = SIZE_MAX;
+
+// The offset of each index within `qubits`, in rising order.
+std::vector<size_t> offsets_of(const Addressing& addressing, uint64_t qubits) {
+  std::vector<size_t> offsets = {0};
+  offsets.reserve(bit(count_bits(qubits)));
+  for (; qubits != 0; qubits &= qubits - 1) {
+    const size_t stride = addressing.offset(bit(lowest_bit(qubits)));
+    for (size_t k = 0, known = offsets.size(); k < known; ++k) offsets.push_back(offsets[k] + stride);
+  }
+  return offsets;
+}
+
+// Gives the lowest op that overflows in the tile.
+size_t run_tile(const Machine& machine, const Program& program, std::byte* state, uint64_t tile_index,
+                uint64_t live, Prefetch prefetch) {
+  for (const Group& group : program.groups) {
+    const uint64_t blocks = program.tile & live & ~group.block;
+    size_t done = group.steps.size();
+    uint64_t block_index = 0;
+    do {
+      const uint64_t index = tile_index | block_index;
+      const Block block{state + machine.addressing.offset(index), group.rows, index};
+      done = std::min(done, machine.kernels().run_block(group.steps, block, prefetch));
+      block_index = next_subset(block_index, blocks);
+    } while (block_index != 0);
+    if (done < group.steps.size()) return group.first + done;
+    live |= group.targets;
+  }
+  return kNoOverflow;
+}
+
+}  // namespace
+
+size_t Program::bytes() const {
+  size_t total = lines.size() * sizeof(size_t);
+  for (const Group& group : groups) {
+    total += group.rows.size() * sizeof(size_t);
+    for (const Step& step : group.steps) {
+      total += sizeof step + step.coefficients.size() * sizeof(Line) +
+               step.matrix_of_row.size() * sizeof(uint32_t);
+    }
+  }
+  return total;
+}
+
+std::vector<Pass> plan(const Machine& machine, size_t first, size_t last) {
+  return plan_passes(machine.log.ops, first, last,
+                     {.within = low_bits(machine.addressing.qubits()),
+                      .qubits = machine.tile_qubits,
+                      .low_qubits = std::min(kRunQubits, machine.tile_qubits - 2),
+                      .max_ops = kOpsPerPass});
+}
+
+Program prepare(const Machine& machine, const Pass& pass) {
+  const std::vector<Op>& ops = machine.log.ops;
+  const InstructionSet& instructions = machine.instructions;
+  Program program{.tile = pass.tile};
+  const TileShape blocks{.within = pass.tile, .qubits = machine.block_qubits, .low_qubits = kMaxLaneQubits};
+  for (const Pass& run : plan_passes(ops, pass.first, pass.last, blocks)) {
+    const BlockShape shape{run.tile, instructions.lane_qubits, instructions.max_chain,
+                           machine.log.header.width};
+    Group group{.first = run.first,
+                .block = run.tile,
+                .steps = make_steps(ops, run.first, run.last, shape),
+                .rows = offsets_of(machine.addressing, run.tile & ~low_bits(instructions.lane_qubits))};
+    for (size_t op = run.first; op < run.last; ++op)
+      group.targets |= mask_of(std::get<Gate>(ops[op]).targets);
+    program.groups.push_back(std::move(group));
+  }
+  if (machine.addressing.bytes() > kCachedStateBytes) {
+    const uint64_t within_line = sizeof(Line) / machine.log.header.amplitude_bytes() - 1;
+    program.lines = offsets_of(machine.addressing, pass.tile & ~within_line);
+  }
+  return program;
+}
+
+void run(const Machine& machine, const Program& program, std::byte* state, uint64_t& live) {
+  uint64_t block_steps = 0;
+  for (const Group& group : program.groups)
+    block_steps += group.steps.size() << count_bits(program.tile & ~group.block);
+  const uint64_t tile_qubits = live & ~program.tile, tiles = bit(count_bits(tile_qubits));
+  const unsigned threads = machine.threads_for(tiles * block_steps << machine.block_qubits);
+  // A worker takes several tiles at once, so that it can fetch the next while it computes.
+  const uint64_t batch =
+      std::bit_floor(std::clamp<uint64_t>(tiles / (8 * uint64_t{threads}), 1, kTilesPerBatch));
+
+  std::vector<size_t> overflows(threads, kNoOverflow);
+  parallel_for(tiles / batch, threads, [&](uint64_t item, unsigned worker) {
+    uint64_t index = deposit(item * batch, tile_qubits);
+    for (uint64_t k = 1; k <= batch; ++k) {
+      const uint64_t next = next_subset(index, tile_qubits);
+      Prefetch prefetch;
+      if (k < batch)
+        prefetch = {state + machine.addressing.offset(next), program.lines,
+                    program.lines.size() / block_steps + 1};
+      overflows[worker] =
+          std::min(overflows[worker], run_tile(machine, program, state, index, live, prefetch));
+      index = next;
+    }
+  });
+  for (const Group& group : program.groups) live |= group.targets;
+  if (const size_t op = std::ranges::min(overflows); op != kNoOverflow) throw overflow_error(op);
+}
+
+}  // namespace ketseal::cpu

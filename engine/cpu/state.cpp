@@ -1,0 +1,138 @@
+#include "engine/cpu/state.h"
+
+#include <fmt/core.h>
+
+#include <cstring>
+#include <map>
+
+#include "engine/cpu/sums.h"
+#include "support/bits.h"
+#include "support/memory.h"
+#include "support/parallel.h"
+
+namespace ketseal::cpu {
+namespace {
+
+static_assert(std::endian::native == std::endian::little, "leaves are hashed as they lie in memory");
+
+constexpr size_t kKeptProgramBytes = size_t{256} << 20;
+constexpr size_t kAlwaysCopiedBytes = size_t{1} << 20;
+
+// What a state shares with its copies.
+struct Shared {
+  Machine machine;
+  // A dynamic run comes back to the same gates, so their programs are kept, by first and last op.
+  size_t room_for_programs = 0;
+  std::map<std::pair<size_t, size_t>, std::vector<Program>> programs;
+};
+
+class CpuState final : public State {
+ public:
+  explicit CpuState(std::shared_ptr<Shared> shared)
+      : shared_(std::move(shared)),
+        machine_(shared_->machine),
+        header_(machine_.log.header),
+        storage_(machine_.addressing.bytes(), machine_.threads) {
+    set_first_amplitude();
+  }
+
+  void restart() override {
+    for_leaves(live_, [&](size_t offset) { std::memset(storage_.data() + offset, 0, leaf_bytes()); });
+    live_ = 0;
+    set_first_amplitude();
+  }
+
+  void apply(size_t first, size_t last) override {
+    if (const auto kept = shared_->programs.find({first, last}); kept != shared_->programs.end()) {
+      for (const Program& program : kept->second) run(machine_, program, storage_.data(), live_);
+      return;
+    }
+    std::vector<Program> programs;
+    size_t bytes = 0;
+    for (const Pass& pass : plan(machine_, first, last)) {
+      Program program = prepare(machine_, pass);
+      run(machine_, program, storage_.data(), live_);
+      bytes += program.bytes();
+      if (bytes <= shared_->room_for_programs) programs.push_back(std::move(program));
+    }
+    if (bytes > shared_->room_for_programs) return;
+    shared_->room_for_programs -= bytes;
+    shared_->programs[{first, last}] = std::move(programs);
+  }
+
+  void collapse(const Collapse& collapse) override {
+    const size_t stride = machine_.addressing.offset(bit(collapse.qubit));
+    const size_t kept = collapse.outcome ? stride : 0, destination = collapse.to_zero ? 0 : kept;
+    const size_t length = bit(std::min(collapse.qubit, header_.leaf_qubits()));
+    const size_t runs = std::max<size_t>(bit(header_.leaf_qubits()) / (2 * length), 1);
+    for_leaves(live_ & ~bit(collapse.qubit), [&](size_t offset) {
+      std::byte* leaf = storage_.data() + offset;
+      machine_.kernels().collapse(leaf + kept, leaf + destination, leaf + stride - destination, length, runs,
+                                  collapse.shift);
+    });
+    if (destination == 0) live_ &= ~bit(collapse.qubit);
+  }
+
+  std::vector<Wide> term_sums(uint64_t flips, std::span<const uint64_t> signs) override {
+    return cpu::term_sums(machine_, storage_.data(), live_, flips, signs);
+  }
+
+  std::vector<Wide> leaf_weights() override { return cpu::leaf_weights(machine_, storage_.data()); }
+
+  std::span<const std::byte> read_leaf(uint64_t leaf, std::vector<std::byte>& /*buffer*/) override {
+    return {storage_.data() + machine_.addressing.offset(leaf << header_.leaf_qubits()), leaf_bytes()};
+  }
+
+  std::unique_ptr<State> copy() override {
+    // Half of what is free stays free, for the shots and for other programs.
+    const size_t bytes = machine_.addressing.bytes();
+    if (bytes > kAlwaysCopiedBytes && bytes > available_memory() / 2) return nullptr;
+    auto copy = std::make_unique<CpuState>(shared_);
+    copy->assign(*this);
+    return copy;
+  }
+
+  void assign(State& other) override {
+    const auto& source = dynamic_cast<const CpuState&>(other);
+    for_leaves(live_ | source.live_, [&](size_t offset) {
+      std::memcpy(storage_.data() + offset, source.storage_.data() + offset, leaf_bytes());
+    });
+    live_ = source.live_;
+  }
+
+ private:
+  size_t leaf_bytes() const { return size_t{header_.amplitude_bytes()} << header_.leaf_qubits(); }
+
+  void set_first_amplitude() {
+    const int64_t one = header_.one();
+    std::memcpy(storage_.data(), &one, header_.width / 8);
+  }
+
+  // Calls visit(offset) for each leaf whose first index lies within `qubits`.
+  template <class Visit>
+  void for_leaves(uint64_t qubits, const Visit& visit) const {
+    const uint64_t leaf_bits = qubits & ~low_bits(header_.leaf_qubits());
+    const uint64_t leaves = bit(count_bits(leaf_bits));
+    parallel_for(leaves, machine_.threads_for(leaves << header_.leaf_qubits()), [&](uint64_t leaf, unsigned) {
+      visit(machine_.addressing.offset(deposit(leaf, leaf_bits)));
+    });
+  }
+
+  std::shared_ptr<Shared> shared_;
+  const Machine& machine_;
+  const Header& header_;
+  Storage storage_;
+  uint64_t live_ = 0;  // Amplitudes are 0 unless their index lies within these qubits.
+};
+
+}  // namespace
+
+std::unique_ptr<State> start_state(const Machine& machine) {
+  require_memory(
+      static_cast<double>(machine.addressing.bytes()),
+      fmt::format("a state of {} qubits at width {}", machine.log.header.qubits, machine.log.header.width));
+  return std::make_unique<CpuState>(
+      std::make_shared<Shared>(Shared{machine, is_dynamic(machine.log) ? kKeptProgramBytes : 0}));
+}
+
+}  // namespace ketseal::cpu

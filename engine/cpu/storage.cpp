@@ -1,0 +1,58 @@
+#include "engine/cpu/storage.h"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+
+#include <algorithm>
+
+#include "kernels/cpu/steps.h"
+#include "support/bits.h"
+#include "support/error.h"
+#include "support/memory.h"
+#include "support/parallel.h"
+
+namespace ketseal::cpu {
+namespace {
+
+constexpr size_t kPage = 4096;
+constexpr size_t kHugePage = size_t{2} << 20;
+
+}  // namespace
+
+Addressing::Addressing(const Header& header) : qubits_(std::max(header.qubits, kMaxLaneQubits)) {
+  strides_[0] = header.amplitude_bytes();
+  for (unsigned qubit = 1; qubit <= qubits_; ++qubit) {
+    const bool gap = qubit >= header.leaf_qubits() && qubit < header.qubits;
+    strides_.at(qubit) = 2 * strides_.at(qubit - 1) + (gap ? sizeof(Line) * (4 + qubit * qubit % 11) : 0);
+  }
+}
+
+size_t Addressing::offset(uint64_t index) const {
+  size_t offset = 0;
+  for (; index != 0; index &= index - 1) offset += strides_[lowest_bit(index)];
+  return offset;
+}
+
+void Storage::Unmap::operator()(void* mapping) const {
+  munmap(mapping, bytes);
+}
+
+Storage::Storage(size_t bytes, unsigned threads) : mapping_(nullptr, Unmap{0}) {
+  const size_t alignment = bytes >= kHugePage / 2 ? kHugePage : kPage;
+  const size_t rounded = (bytes + alignment - 1) / alignment * alignment;
+  size_t mapped = rounded + alignment - kPage;
+  void* start = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  if (start == MAP_FAILED) {
+    throw Error(ErrorKind::memory,
+                fmt::format("the system refused {} for the state", format_bytes(static_cast<double>(bytes))));
+  }
+  mapping_ = {start, Unmap{mapped}};
+  data_ = static_cast<std::byte*>(std::align(alignment, rounded, start, mapped));
+  if (alignment == kPage) return;
+  madvise(data_, rounded, MADV_HUGEPAGE);
+  // A page that is read before it is written would be split into small ones.
+  parallel_for(rounded / kHugePage, threads,
+               [&](uint64_t page, unsigned) { data_[page * kHugePage] = std::byte{0}; });
+}
+
+}  // namespace ketseal::cpu

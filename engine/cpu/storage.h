@@ -1,0 +1,44 @@
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+#include <memory>
+
+#include "oplog/oplog.h"
+
+namespace ketseal::cpu {
+
+// Where amplitudes lie in memory. Each leaf is one run, and small gaps between leaves keep the rows of a
+// tile, which would otherwise lie powers of two apart, from sharing a few cache sets.
+class Addressing {
+ public:
+  explicit Addressing(const Header& header);
+
+  // A state narrower than a vector gets more qubits, which stay 0.
+  unsigned qubits() const { return qubits_; }
+  size_t bytes() const { return strides_.at(qubits_); }
+  // Offsets add up: that of i | j is the sum of theirs, if they share no bit.
+  size_t offset(uint64_t index) const;
+
+ private:
+  unsigned qubits_;
+  std::array<size_t, 64> strides_{};
+};
+
+// Zeroed memory, on huge pages where the system has them.
+class Storage {
+ public:
+  Storage(size_t bytes, unsigned threads);
+  std::byte* data() const { return data_; }
+
+ private:
+  struct Unmap {
+    size_t bytes;
+    void operator()(void* mapping) const;
+  };
+  std::unique_ptr<void, Unmap> mapping_;
+  std::byte* data_ = nullptr;
+};
+
+}  // namespace ketseal::cpu
