@@ -1,0 +1,77 @@
+#include "api/outputs.h"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <fstream>
+#include <system_error>
+
+#include "support/error.h"
+
+namespace ketseal {
+namespace {
+
+namespace fs = std::filesystem;
+
+bool already_written(const OutputFile& output) {
+  if (!output.write) return false;
+  std::ifstream file(output.path, std::ios::binary);
+  std::string piece;
+  bool same = true;
+  output.write([&](std::string_view bytes) {
+    piece.resize(bytes.size());
+    same = same && file.read(piece.data(), static_cast<std::streamsize>(piece.size())) && piece == bytes;
+  });
+  return same && file.peek() == std::ifstream::traits_type::eof();
+}
+
+void check_output(const OutputFile& output, Overwrite overwrite) {
+  const auto refuse = [&](std::string_view reason) {
+    throw Error(ErrorKind::file, fmt::format("cannot write {}: {}", output.path.string(), reason));
+  };
+  std::error_code missing;
+  const fs::file_status status = fs::status(output.path, missing);
+  if (fs::is_directory(status)) refuse("it is a folder");
+  if (fs::exists(status) && overwrite == Overwrite::never) {
+    if (!fs::is_regular_file(status) || !already_written(output)) refuse("it exists; --force replaces it");
+  } else if (!fs::is_other(status) && access((output.path.parent_path() / ".").c_str(), W_OK) != 0) {
+    throw file_error("write", output.path);
+  }
+}
+
+}  // namespace
+
+fs::path with_suffix(const fs::path& base, std::string_view suffix) {
+  const fs::path name = base.filename();
+  if (name.empty() || name == "." || name == "..") {
+    throw Error(ErrorKind::usage, fmt::format("found '{}', expected the start of a file name, such as '{}'",
+                                              base.string(), (base / "name").string()));
+  }
+  return fs::path(base) += suffix;
+}
+
+bool same_file(const fs::path& a, const fs::path& b) {
+  std::error_code missing;
+  return fs::equivalent(a, b, missing) ||
+         (a.filename() == b.filename() &&
+          fs::equivalent(a.parent_path() / ".", b.parent_path() / ".", missing));
+}
+
+void check_outputs(const std::vector<OutputFile>& outputs, const std::vector<fs::path>& inputs,
+                   Overwrite overwrite) {
+  std::vector<fs::path> in_use = inputs;
+  for (const OutputFile& output : outputs) {
+    if (output.path.filename().empty()) {
+      throw Error(ErrorKind::usage, fmt::format("found '{}', expected a file name", output.path.string()));
+    }
+    for (const fs::path& other : in_use) {
+      if (!same_file(output.path, other)) continue;
+      throw Error(ErrorKind::usage, fmt::format("cannot write {}: this job already reads or writes that file",
+                                                output.path.string()));
+    }
+    check_output(output, overwrite);
+    in_use.push_back(output.path);
+  }
+}
+
+}  // namespace ketseal

@@ -1,0 +1,113 @@
+#include "api/run.h"
+
+#include <fmt/core.h>
+
+#include "api/bounds.h"
+#include "api/npy.h"
+#include "api/outputs.h"
+#include "api/seed.h"
+#include "api/signer.h"
+#include "engine/engine.h"
+#include "support/error.h"
+#include "support/memory.h"
+
+namespace ketseal {
+namespace {
+
+Request request_for(const RunOptions& options, bool dynamic) {
+  Request request{.shots = options.shots,
+                  .memory = options.memory,
+                  .likely = options.likely,
+                  .amplitudes = options.amplitudes,
+                  .observables = options.observables};
+  const bool asks_nothing = options.shots == 0 && options.likely == 0 && options.amplitudes.empty() &&
+                            options.observables.empty() && !options.state;
+  if (asks_nothing && !dynamic) request.likely = kDefaultLikelyOutcomes;
+  if (dynamic && options.shots == 0 && (asks_nothing || !options.observables.empty())) {
+    request.shots = kDefaultShots;
+  }
+  if (dynamic || request.shots > 0) request.seed = options.seed ? *options.seed : fresh_seed();
+  return request;
+}
+
+void check_files(const Program& program, const RunOptions& options, const std::optional<Signer>& signer) {
+  std::vector<OutputFile> outputs;
+  std::vector<std::filesystem::path> inputs = {program.path};
+  if (signer) outputs = signer->files();
+  if (options.signing) inputs.push_back(options.signing->key);
+  if (options.state) outputs.push_back({*options.state});
+  check_outputs(outputs, inputs, options.overwrite);
+  if (options.state) require_room_for_npy(program.log.header, *options.state);
+}
+
+Results simulate_program(Device& device, const Program& program, const Request& request,
+                         const RunOptions& options) {
+  EngineOptions engine{.threads = host_threads(options.device)};
+  if (options.state) {
+    engine.inspect = [&](State& state) {
+      const auto write = [&](const Sink& sink) { write_npy(state, program.log, sink); };
+      write_files({{*options.state, write}}, options.overwrite);
+    };
+  }
+  try {
+    return simulate(device, program.log, request, engine);
+  } catch (const Error& error) {
+    if (error.kind != ErrorKind::memory || !program.rejected_bound) throw;
+    const double narrow_bytes = static_cast<double>(program.log.header.state_bytes()) / 2;
+    throw Error(ErrorKind::memory,
+                fmt::format("{}. With --width 32 the state takes {}, and the error bound is {}", error.what(),
+                            format_bytes(narrow_bytes), format_bound(*program.rejected_bound)));
+  }
+}
+
+void add_floats(Run& done, const Program& program, bool dynamic) {
+  const Results& results = done.results;
+  for (const LikelyOutcome& outcome : results.likely) {
+    done.probabilities.push_back(to_double(outcome.weight) / to_double(results.weight));
+  }
+  const double unit = amplitude_unit(program.log, results.weight);
+  for (const Fixed& amplitude : results.amplitudes) done.amplitudes.push_back(to_complex(amplitude, unit));
+  const double bound = program.error_bound.total;
+  for (size_t k = 0; k < results.expectations.size(); ++k) {
+    const Observable& observable = done.request.observables[k];
+    const Expectation& sums = results.expectations[k];
+    done.expectations.push_back(
+        dynamic ? dynamic_estimate(observable, sums, done.request.shots, bound)
+                : static_estimate(observable, sums, results.weight, program.log.header.width, bound));
+  }
+}
+
+}  // namespace
+
+Run run(const Program& program, const RunOptions& options, const Monitor& monitor) {
+  Stopwatch stopwatch(monitor);
+  const bool dynamic = is_dynamic(program.log);
+  Run done{.request = request_for(options, dynamic)};
+  done.seeded = dynamic || done.request.shots > 0;
+  validate(done.request, program.log);
+  std::optional<Signer> signer;
+  if (options.signing) signer.emplace(program, *options.signing);
+  check_files(program, options, signer);
+  stopwatch.finished("prepare");
+
+  const std::unique_ptr<Device> device = open_device(options.device, program.log, monitor);
+  done.device = device->info();
+  stopwatch.finished("open device");
+
+  if (signer) {
+    signer->probe_device(*device);
+    stopwatch.finished("probe");
+  }
+
+  done.results = simulate_program(*device, program, done.request, options);
+  add_floats(done, program, dynamic);
+  stopwatch.finished("simulate");
+
+  if (signer) {
+    done.certificate = signer->sign_run(done.request, done.results, options.overwrite);
+    stopwatch.finished("sign");
+  }
+  return done;
+}
+
+}  // namespace ketseal

@@ -1,0 +1,55 @@
+#pragma once
+
+#include <complex>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "api/devices.h"
+#include "api/monitor.h"
+#include "api/program.h"
+#include "oplog/job.h"
+#include "support/files.h"
+
+namespace ketseal {
+
+constexpr uint32_t kDefaultLikelyOutcomes = 8;
+constexpr uint64_t kDefaultShots = 1024;
+
+struct Signing {
+  std::filesystem::path key;
+  std::filesystem::path base;  // Of BASE.oplog, BASE.qasm and BASE.cert.json.
+};
+
+// With no result asked for, a run gives the most likely outcomes. Those of a dynamic circuit, and its
+// observables, come from kDefaultShots shots unless `shots` says otherwise.
+struct RunOptions {
+  uint64_t shots = 0;
+  std::optional<uint64_t> seed;  // By default the system draws one.
+  bool memory = false;           // Keeps each shot's outcome, in order.
+  uint32_t likely = 0;
+  std::vector<std::string> amplitudes;  // Source indices in decimal.
+  std::vector<Observable> observables;
+  std::optional<std::filesystem::path> state;  // Where to write the state as .npy.
+  std::optional<Signing> signing;
+  Overwrite overwrite = Overwrite::never;
+  DeviceOptions device;
+};
+
+struct Run {
+  Request request;                    // With the defaults filled in.
+  Results results;                    // Exact. Readout(program.log.header) turns outcomes into keys.
+  bool seeded = false;                // Whether the results depend on the seed.
+  std::vector<double> probabilities;  // Of results.likely.
+  std::vector<std::complex<double>> amplitudes;
+  std::vector<Estimate> expectations;
+  DeviceInfo device;
+  std::optional<std::filesystem::path> certificate;
+};
+
+// Signs only if the device passes its probe and nothing at all has gone wrong.
+Run run(const Program& program, const RunOptions& options = {}, const Monitor& monitor = {});
+
+}  // namespace ketseal

@@ -1,0 +1,36 @@
+#pragma once
+
+#include <filesystem>
+#include <vector>
+
+#include "api/program.h"
+#include "api/run.h"
+#include "certs/keys.h"
+#include "certs/run_statement.h"
+#include "engine/device.h"
+
+namespace ketseal {
+
+// The steps that turn a run into evidence. The program must outlive it.
+class Signer {
+ public:
+  // Loads the key.
+  Signer(const Program& program, const Signing& signing);
+
+  // What sign_run() will write, in order. The last is the certificate, whose content is not known yet.
+  const std::vector<OutputFile>& files() const { return files_; }
+  // Throws a device error unless the device's products are the verifier's.
+  void probe_device(Device& device);
+  // Returns the certificate's name.
+  std::filesystem::path sign_run(const Request& request, const Results& results, Overwrite overwrite) const;
+
+ private:
+  const Program& program_;
+  PrivateKey key_;
+  std::filesystem::path oplog_path_;
+  std::filesystem::path source_path_;
+  std::vector<OutputFile> files_;
+  std::vector<ProbedImplementation> implementations_;
+};
+
+}  // namespace ketseal

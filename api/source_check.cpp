@@ -1,0 +1,93 @@
+#include "api/source_check.h"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "api/bounds.h"
+#include "api/comparison.h"
+#include "api/program.h"
+#include "oplog/bound.h"
+#include "support/error.h"
+
+namespace ketseal {
+namespace {
+
+using Outcome = SourceCheck::Outcome;
+
+CompileOptions recorded_options(const RunStatement& statement) {
+  if (!statement.source) return {.width = statement.width};
+  const SourceRecord& record = *statement.source;
+  return {record.width, record.tolerance, record.max_trips, record.parameters, record.fuse};
+}
+
+Error mismatch(const Program& program, std::string_view how) {
+  return {ErrorKind::check, fmt::format("the run does not come from {}: {}", program.path.string(), how)};
+}
+
+SourceCheck not_checked(std::string reason) {
+  return {.outcome = Outcome::not_checked, .reason = std::move(reason)};
+}
+
+SourceCheck compare_states(const VerifiedRun& run, const Program& program, const DeviceOptions& device) {
+  const Header &theirs = run.log.header, &ours = program.log.header;
+  if (!same_declarations(theirs, ours)) throw mismatch(program, "its qubits or registers are different");
+  if (is_dynamic(run.log) || is_dynamic(program.log)) {
+    return not_checked(
+        "it compiles to another op-log here, and a dynamic circuit has no one state to compare");
+  }
+  if (!same_readout(run.log, program.log)) throw mismatch(program, "its measurements are different");
+
+  // A run of a bare op-log records no translation bound, so ours stands in for it.
+  const ErrorBound& recorded = run.statement.error_bound;
+  const double their_bound =
+      run.statement.source ? recorded.total : total_bound(recorded.rounding, program.error_bound.translation);
+  const double allowed = total_bound(their_bound, program.error_bound.total);
+  const double distance = state_distance(run.log, program.log, device);
+  if (distance > allowed) {
+    throw mismatch(program, fmt::format("the states are {:.3g} apart, and their bounds allow {}", distance,
+                                        format_bound(allowed)));
+  }
+  if (allowed >= 1) {
+    return not_checked(
+        fmt::format("it compiles to another op-log here, and bounds of {} are too wide to compare by",
+                    format_bound(allowed)));
+  }
+  return {.outcome = Outcome::same_state, .distance = distance, .allowed = allowed};
+}
+
+SourceCheck check_program(const VerifiedRun& run, const Program& program, bool same_release,
+                          const DeviceOptions& device) {
+  const double translation = program.error_bound.translation, claimed = run.statement.error_bound.translation;
+  if (oplog_digest(program.log) != run.statement.oplog_digest) {
+    if (same_release) throw mismatch(program, "it compiles to another op-log");
+    return compare_states(run, program, device);
+  }
+  if (same_release && translation != claimed) {
+    throw Error(ErrorKind::check,
+                fmt::format("the certificate's translation bound is {}, but compiling {} gives {}", claimed,
+                            program.path.string(), translation));
+  }
+  return {.outcome = Outcome::same_oplog, .translation_bound = translation};
+}
+
+}  // namespace
+
+SourceCheck check_source(const VerifiedRun& run, const std::filesystem::path& source,
+                         const DeviceOptions& device) {
+  const std::optional<SourceRecord>& record = run.statement.source;
+  const bool same_release = record && record->release == kCompilerRelease;
+  Source text = read_source(source);
+  try {
+    return check_program(run, compile_program(std::move(text), recorded_options(run.statement)), same_release,
+                         device);
+  } catch (const Error& error) {
+    // Another release may have accepted what this one refuses, or fitted where this one does not.
+    const bool says_nothing =
+        error.kind == ErrorKind::input || error.kind == ErrorKind::limit || error.kind == ErrorKind::memory;
+    if (!record || same_release || !says_nothing) throw;
+    return not_checked(fmt::format("this release cannot run it: {}", error.what()));
+  }
+}
+
+}  // namespace ketseal

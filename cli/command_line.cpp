@@ -1,0 +1,160 @@
+#include "cli/command_line.h"
+
+#include <fmt/core.h>
+
+#include <CLI/CLI.hpp>
+#include <algorithm>
+#include <csignal>
+#include <filesystem>
+
+#include "api/version.h"
+#include "support/error.h"
+
+namespace ketseal::cli {
+namespace {
+
+constexpr std::string_view kExitStatuses =
+    "Exit status: 0 done, 1 a check failed, 2 bad input or usage, 3 too little memory or a device fault.";
+
+std::string footer(const Usage& usage, const std::string& program) {
+  std::string text = "Examples:\n";
+  for (const std::string& example : usage.examples) text += fmt::format("  {} {}\n", program, example);
+  return fmt::format("{}\n{}", text, kExitStatuses);
+}
+
+// One command as CLI11 sees it. CLI11 only sorts the words; each option's setter reads its own.
+class Subcommand {
+ public:
+  Subcommand(CLI::App& program, Command& command) : command(&command) {
+    Usage usage = command.usage();
+    app = program.add_subcommand(usage.name, usage.summary)->footer(footer(usage, program.get_name()));
+    add({"--json", "", "Print the result, or the error, as JSON"});
+    for (OptionGroup& group : usage.groups) {
+      for (Option& option : group.options) options_.emplace_back(add(option)->group(group.title), option.set);
+    }
+  }
+
+  void set_options() const {
+    for (const auto& [option, set] : options_) {
+      try {
+        for (const std::string& value : option->results()) set(value);
+      } catch (const Error& error) {
+        if (error.kind != ErrorKind::usage || error.position) throw;
+        throw Error(ErrorKind::usage, fmt::format("{}: {}", option->get_name(), error.what()));
+      }
+    }
+  }
+
+  Command* command;
+  CLI::App* app;
+
+ private:
+  CLI::Option* add(const Option& option) const {
+    if (option.value.empty() && option.names.starts_with('-')) {
+      return app->add_flag(option.names, option.help)->disable_flag_override();
+    }
+    CLI::Option* added =
+        app->add_option(option.names, CLI::callback_t(), option.help)->type_name(option.value);
+    if (option.use == Option::repeatable || option.use == Option::at_least_once) added->take_all();
+    return added->required(option.use == Option::required || option.use == Option::at_least_once);
+  }
+
+  std::vector<std::pair<const CLI::Option*, Setter>> options_;
+};
+
+// The command that was asked for, or null if the request was for help or the version.
+const Subcommand* parse(CLI::App& app, std::span<const Subcommand> subcommands, std::span<char*> arguments,
+                        Output& output) {
+  const auto chosen = [&] {
+    return std::ranges::find_if(subcommands, [](auto& s) { return s.app->parsed(); });
+  };
+  const auto refuse = [&](std::string_view message) {
+    const std::string command = chosen() == subcommands.end() ? "" : " " + chosen()->app->get_name();
+    return Error(ErrorKind::usage, fmt::format("{}; see '{}{} --help'", message, app.get_name(), command));
+  };
+  try {
+    app.parse(static_cast<int>(arguments.size()), arguments.data());
+  } catch (const CLI::CallForHelp&) {
+    output.text() += app.help();
+    return nullptr;
+  } catch (const CLI::CallForVersion& version) {
+    output.line(version.what());
+    return nullptr;
+  } catch (const CLI::ParseError& error) {
+    throw refuse(error.what());
+  }
+  if (chosen() == subcommands.end()) throw refuse("a command is required");
+  return &*chosen();
+}
+
+Error current_error() {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::bad_alloc&) {
+    return {ErrorKind::memory, "out of memory"};
+  } catch (const std::filesystem::filesystem_error& error) {
+    return {ErrorKind::file, error.what()};
+  } catch (const std::exception& error) {
+    return {ErrorKind::device, fmt::format("internal error: {}", error.what())};
+  }
+}
+
+void report(const Error& error, const Command* command, bool as_json) {
+  tell("error", error.what());
+  if (!as_json) return;
+  Output output(true);
+  Json json(output);
+  json.object();
+  if (command != nullptr) command->describe_failure(json);
+  json.key("error").object().key("kind").string(name_of(error.kind)).key("message").string(error.what());
+  if (error.op) json.key("op").integer(*error.op);
+  if (const auto& position = error.position) {
+    json.key("file").string(position->file);
+    json.key("line").integer(position->line).key("column").integer(position->column);
+  }
+  json.end().end();
+  try {
+    output.flush();
+  } catch (const Error& second) {
+    if (error.what() != std::string_view(second.what())) tell("error", second.what());
+  }
+}
+
+}  // namespace
+
+int run_program(const Usage& program, std::span<const std::unique_ptr<Command>> commands,
+                std::span<char*> arguments) {
+  // A write past the limit on a file's size then fails like any other, and leaves no temporary file.
+  static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
+  // Known before parsing, since a usage error is reported in JSON too.
+  Output output(std::ranges::count(arguments, std::string_view("--json")) > 0);
+  Command* command = nullptr;
+  try {
+    CLI::App app(program.summary, program.name);
+    app.require_subcommand(0, 1)->footer(footer(program, program.name));
+    app.set_version_flag("--version", fmt::format("{} {}", program.name, version()),
+                         "Print the version and exit");
+    app.add_flag("--json")->disable_flag_override()->group("");
+    app.get_formatter()->label("SUBCOMMAND", "COMMAND");
+    app.get_formatter()->label("REQUIRED", "(required)");
+    app.group("Commands");
+    std::vector<Subcommand> subcommands;
+    for (const std::unique_ptr<Command>& one : commands) subcommands.emplace_back(app, *one);
+
+    if (const Subcommand* chosen = parse(app, subcommands, arguments, output)) {
+      command = chosen->command;
+      chosen->set_options();
+      command->run(output);
+    }
+    output.flush();
+    return 0;
+  } catch (const std::exception&) {
+    const Error error = current_error();
+    report(error, command, output.json);
+    return exit_status(error.kind);
+  }
+}
+
+}  // namespace ketseal::cli

@@ -1,0 +1,18 @@
+#pragma once
+
+#include <memory>
+
+#include "api/source_check.h"
+#include "cli/command_line.h"
+
+namespace ketseal::cli {
+
+std::unique_ptr<Command> run_command();
+std::unique_ptr<Command> compile_command();
+std::unique_ptr<Command> keygen_command();
+std::unique_ptr<Command> devices_command();
+
+// A program that links no compiler passes null, and its command has no --source.
+std::unique_ptr<Command> verify_command(decltype(&check_source) source_checker);
+
+}  // namespace ketseal::cli

@@ -1,0 +1,16 @@
+#include <array>
+
+#include "cli/commands.h"
+
+int main(int argc, char** argv) {
+  using namespace ketseal::cli;
+  const Usage usage{
+      .name = "ketseal",
+      .summary = "Simulates quantum circuits in exact integers, signs each run, and verifies it by replay.",
+      .examples = {"run circuit.qasm --shots 1000", "keygen lab",
+                   "run circuit.qasm --key lab.key --out result", "verify result.cert.json --pub lab.pub",
+                   "run --help"}};
+  const std::array commands = {run_command(), compile_command(), keygen_command(),
+                               verify_command(ketseal::check_source), devices_command()};
+  return run_program(usage, commands, {argv, static_cast<size_t>(argc)});
+}

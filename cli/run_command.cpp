@@ -1,0 +1,112 @@
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <unordered_set>
+
+#include "api/run.h"
+#include "cli/commands.h"
+#include "cli/engine_options.h"
+#include "cli/run_report.h"
+#include "oplog/limits.h"
+#include "support/error.h"
+
+namespace ketseal::cli {
+namespace {
+
+using Timings = std::vector<std::pair<std::string, double>>;
+
+void print_profile(const Timings& timings) {
+  double total = 0;
+  for (const auto& [stage, seconds] : timings) total += seconds;
+  const auto print = [total](std::string_view stage, double seconds) {
+    fmt::print(stderr, "{:<18} {:>12.3f} ms {:>5.1f}%\n", stage, 1000 * seconds, 100 * seconds / total);
+  };
+  for (const auto& [stage, seconds] : timings) print(stage, seconds);
+  print("total", total);
+}
+
+class RunCommand : public Command {
+ public:
+  Usage usage() override {
+    return {"run",
+            "Run a circuit or an op-log, and sign the run if given a key",
+            {{"Options",
+              {{"FILE", "", "An OpenQASM 2 or 3 file, or a .oplog", text_into(file_), Option::required},
+               {"--profile", "", "Print the time of each stage to standard error", flag_into(profile_, true)},
+               force_option(options_.overwrite)}},
+             result_options(),
+             {"Signing",
+              {{"--key", "FILE", "Probe the device, and sign the run with this private key", text_into(key_)},
+               {"--out", "BASE", "Write BASE.cert.json, BASE.oplog and BASE.qasm", text_into(base_)}}},
+             compiler_options(compile_options_),
+             device_options(options_.device),
+             tuning_options(options_.device)},
+            {"run circuit.qasm", "run circuit.qasm --shots 1000 --seed 7",
+             "run circuit.qasm --observable '0.5*Z0*Z1 - X2' --amplitudes 0,5",
+             "run circuit.qasm --device vulkan --key lab.key --out result"}};
+  }
+
+  void run(Output& output) override {
+    if (key_.has_value() != base_.has_value()) {
+      throw Error(ErrorKind::usage, "signing needs both --key FILE and --out BASE");
+    }
+    if (key_ && base_) options_.signing = {*key_, *base_};
+    if (options_.memory && options_.shots == 0) throw Error(ErrorKind::usage, "--memory needs --shots N");
+
+    Timings timings;
+    Monitor monitor = terminal_monitor();
+    monitor.timed = [&](std::string_view stage, double seconds) { timings.emplace_back(stage, seconds); };
+    const Program program = load_program(file_, compile_options_, monitor);
+    const Run done = ketseal::run(program, options_, monitor);
+
+    Stopwatch stopwatch(monitor);
+    report_run(output, program, options_, done);
+    output.flush();
+    stopwatch.finished("output");
+    if (profile_) print_profile(timings);
+  }
+
+ private:
+  OptionGroup result_options() {
+    return {
+        "Results (default: the most likely outcomes)",
+        {{"--shots", "N", "Sample N shots; of all qubits, if the file measures none",
+          integer_into(options_.shots, 1, limits::kShots)},
+         {"--seed", "S", "Fix the shots (default: a new seed, which is printed)",
+          [this](const std::string& text) { options_.seed = parse_integer(text, 0, UINT64_MAX); }},
+         {"--memory", "", "Also print each shot, in order", flag_into(options_.memory, true)},
+         {"--likely", "N", "Print the N most likely outcomes, with their probabilities",
+          integer_into(options_.likely, 1, limits::kLikelyOutcomes)},
+         {"--amplitudes", "I,J,...", "Print these amplitudes, from before the final measurements",
+          [this](const std::string& text) { add_amplitudes(text); }, Option::repeatable},
+         {"--observable", "SUM", "Print the expectation value of a Pauli sum, or of one in @FILE; repeatable",
+          [this](const std::string& text) { options_.observables.push_back(load_observable(text)); },
+          Option::repeatable},
+         {"--state", "FILE.npy", "Write the whole state, for NumPy", text_into(options_.state)}}};
+  }
+
+  void add_amplitudes(const std::string& list) {
+    for (size_t start = 0, comma = 0; comma != std::string::npos; start = comma + 1) {
+      comma = list.find(',', start);
+      std::string index = list.substr(start, comma - start);
+      index.erase(0, index.find_first_not_of(' ')).erase(index.find_last_not_of(' ') + 1);
+      if (indices_.insert(index).second) options_.amplitudes.push_back(index);
+    }
+  }
+
+  std::string file_;
+  CompileOptions compile_options_;
+  RunOptions options_;
+  std::unordered_set<std::string> indices_;  // Each becomes a key of a JSON object, so it is asked for once.
+  std::optional<std::string> key_;
+  std::optional<std::string> base_;
+  bool profile_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Command> run_command() {
+  return std::make_unique<RunCommand>();
+}
+
+}  // namespace ketseal::cli
