@@ -20,6 +20,7 @@ add_subdirectory(kernels)
 add_subdirectory(engine)
 add_subdirectory(api)
 add_subdirectory(cli)
+add_subdirectory(bench)
 
 if(KETSEAL_TESTS)
   enable_testing()

@@ -1,0 +1,1 @@
+"""Benchmarks of the built programs beside other simulators: python -m bench --help."""
