@@ -29,15 +29,16 @@ class State {
 
   // Back to 1 at index 0.
   virtual void restart() = 0;
-  // Applies the ops from `first` up to `last`, which are all gates. Throws the lowest overflowing op. A dynamic
-  // run asks for the same ranges again and again.
+  // Applies the ops from `first` up to `last`, which are all gates. Throws the lowest overflowing op. A
+  // dynamic run asks for the same ranges again and again.
   virtual void apply(size_t first, size_t last) = 0;
   virtual void collapse(const Collapse& collapse) = 0;
 
   // The term sums (oplog/observable.h) of the Pauli strings with these flips and each of these signs.
   virtual std::vector<Wide> term_sums(uint64_t flips, std::span<const uint64_t> signs) = 0;
   virtual std::vector<Wide> leaf_weights() = 0;
-  // A leaf's bytes, as the digest has them: in place, or copied to `buffer`. Several threads may read at once.
+  // A leaf's bytes, as the digest has them: in place, or copied to `buffer`. Several threads may read at
+  // once.
   virtual std::span<const std::byte> read_leaf(uint64_t leaf, std::vector<std::byte>& buffer) = 0;
   // By default the leaves are read and hashed on the host.
   virtual std::vector<Digest> leaf_digests(const Header& header, unsigned threads);

@@ -123,7 +123,7 @@ class Generator {
     for (size_t k = 0; k < gate.matrices(); ++k) {
       for (const Fixed& entry : matrix(kind, gate.side())) gate.entries.push_back(entry);
     }
-    if (shape_.wild && below(4) == 0) {
+    if (shape_.wild && below(8) == 0) {
       const int64_t highest = one_ - 1 + one_;
       const std::array extremes = {highest, -highest - 1, -highest, one_ + 1, int64_t{-1}};
       Fixed& entry = gate.entries[below(gate.entries.size())];
@@ -149,7 +149,7 @@ class Generator {
                                                           : std::vector{plus, unit, unit, minus}});
       scale /= std::sqrt(1 + t * t);
     }
-    const bool underpay = shape_.wild && below(2) == 0;
+    const bool underpay = shape_.wild && below(4) == 0;
     log_.ops[payer] = Gate{.targets = {below(shape_.qubits)}, .entries = real_rotation(underpay ? 1 : scale)};
   }
 
