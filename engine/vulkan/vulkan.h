@@ -17,9 +17,11 @@ struct VulkanOptions {
   unsigned shard_qubits = 0;
   unsigned tile_qubits = 0;
   unsigned ops_per_dispatch = 0;
+  // Treats a driver that runs on the CPU as a GPU: large workgroups, staged reads, leaves hashed by a kernel.
+  bool as_gpu = false;
 };
 
-// Empty where there is no Vulkan loader or driver.
+// Empty where there is no Vulkan loader or driver. The form of multiply is known only once a device is open.
 std::vector<DeviceInfo> vulkan_devices();
 
 // Throws a device error if there is no such device, or if it fails the known-answer check.

@@ -1,0 +1,36 @@
+find_program(GLSLANG NAMES glslang glslangValidator REQUIRED)
+find_program(SPIRV_VAL spirv-val REQUIRED)
+file(GLOB includes CONFIGURE_DEPENDS *.glsl interface.h)
+
+# Compiles and validates the module that spirv.h calls k<name>. Further arguments go to glslang.
+function(ketseal_kernel name source)
+  set(module ${CMAKE_CURRENT_BINARY_DIR}/${name}.spv)
+  add_custom_command(
+    OUTPUT ${module}
+    COMMAND ${GLSLANG} --quiet --target-env vulkan1.1 -g0 ${ARGN} -o ${module} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+    COMMAND ${SPIRV_VAL} --target-env vulkan1.1 ${module}
+    DEPENDS ${source} ${includes}
+    VERBATIM)
+  set(modules ${modules} ${module} PARENT_SCOPE)
+endfunction()
+
+set(modules "")
+foreach(width 32 64)
+  ketseal_kernel(Gates${width} gates.comp -DWIDTH=${width})
+  ketseal_kernel(Pairs${width} pairs.comp -DWIDTH=${width})
+  ketseal_kernel(Sums${width} sums.comp -DWIDTH=${width})
+endforeach()
+ketseal_kernel(Hash hash.comp)
+ketseal_kernel(Probe probe.comp)
+
+add_custom_target(ketseal_spirv DEPENDS ${modules})
+set_property(GLOBAL APPEND PROPERTY KETSEAL_SPIRV_FILES ${modules})
+set_property(GLOBAL APPEND PROPERTY KETSEAL_SPIRV_TARGETS ketseal_spirv)
+
+add_custom_command(
+  OUTPUT spirv.cpp
+  COMMAND ${CMAKE_COMMAND} "-DSPIRV=${modules}" -DOUTPUT=spirv.cpp -P ${CMAKE_CURRENT_SOURCE_DIR}/embed.cmake
+  DEPENDS ${modules} ketseal_spirv embed.cmake
+  VERBATIM)
+ketseal_layer(vulkan_kernels PUBLIC ketseal_oplog)
+target_sources(ketseal_vulkan_kernels PRIVATE spirv.cpp)
