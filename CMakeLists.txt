@@ -21,6 +21,7 @@ add_subdirectory(engine)
 add_subdirectory(api)
 add_subdirectory(cli)
 add_subdirectory(bench)
+include(cmake/install.cmake)
 
 if(KETSEAL_TESTS)
   enable_testing()

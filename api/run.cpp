@@ -26,7 +26,6 @@ Request request_for(const RunOptions& options, bool dynamic) {
   if (dynamic && options.shots == 0 && (asks_nothing || !options.observables.empty())) {
     request.shots = kDefaultShots;
   }
-  if (dynamic || request.shots > 0) request.seed = options.seed ? *options.seed : fresh_seed();
   return request;
 }
 
@@ -83,7 +82,8 @@ Run run(const Program& program, const RunOptions& options, const Monitor& monito
   Stopwatch stopwatch(monitor);
   const bool dynamic = is_dynamic(program.log);
   Run done{.request = request_for(options, dynamic)};
-  done.seeded = dynamic || done.request.shots > 0;
+  done.seeded = seed_matters(program.log, done.request);
+  if (done.seeded) done.request.seed = options.seed ? *options.seed : fresh_seed();
   validate(done.request, program.log);
   std::optional<Signer> signer;
   if (options.signing) signer.emplace(program, *options.signing);

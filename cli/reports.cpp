@@ -17,10 +17,11 @@ std::string describe(const Oplog& log) {
 }
 
 std::string describe(const Implementation& implementation) {
-  if (implementation.driver.empty())
-    return fmt::format("{}, {}", implementation.device, implementation.variant);
-  return fmt::format("{}, {}, {} multiply", implementation.device, implementation.driver,
-                     implementation.variant);
+  std::string text = implementation.device;
+  if (!implementation.driver.empty()) text += "; " + implementation.driver;
+  if (implementation.variant.empty()) return text;  // A Vulkan device has none until it is opened.
+  return fmt::format("{}; {}{}", text, implementation.variant,
+                     implementation.backend == "vulkan" ? " multiply" : "");
 }
 
 void write_members(Json& json, const Oplog& log, const ErrorBound& bound) {

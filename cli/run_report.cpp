@@ -114,7 +114,9 @@ void print_likely(Output& output, const Run& run, double error_bound, bool asked
     const double probability = run.probabilities[k];
     const bool dust = probability <= error_bound * error_bound && probability < 1e-6 * run.probabilities[0];
     if (dust && !asked_for) break;
-    bars.push_back({run.results.likely[k].key, fmt::format("{:#.6g}", probability), probability});
+    const std::string label =
+        probability < 1e-4 ? fmt::format("{:.2e}", probability) : fmt::format("{:.6f}", probability);
+    bars.push_back({run.results.likely[k].key, label, probability});
   }
   if (bars.empty()) output.line("  none: every amplitude is 0");
   print_chart(output, bars);

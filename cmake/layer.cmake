@@ -19,6 +19,7 @@ function(ketseal_library name sources)
   target_include_directories(ketseal_${name} PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
                                                     $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}/ketseal>)
   target_link_libraries(ketseal_${name} ${ARGN})
+  install(TARGETS ketseal_${name} EXPORT ketseal-targets)
 endfunction()
 
 # The same, from every source file in and below the current folder.

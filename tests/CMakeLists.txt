@@ -22,6 +22,18 @@ ketseal_suite(oplog)
 ketseal_suite(certs ketseal_certs)
 ketseal_suite(verifier ketseal_verifier)
 ketseal_suite(qasm ketseal_compiler)
-ketseal_suite(compiler ketseal_compiler ketseal_verifier)
+ketseal_suite(compiler ketseal_compiler ketseal_engine ketseal_verifier)
 ketseal_suite(engine ketseal_cpu ketseal_verifier)
 ketseal_suite(vulkan ketseal_vulkan ketseal_verifier)
+
+# Vulkan drivers keep memory until the process ends.
+set_tests_properties(vulkan PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+
+# The loader skips a layer that it cannot find, so its log must show that this one was in place.
+add_test(NAME vulkan_validated COMMAND test_vulkan)
+set_tests_properties(
+  vulkan_validated
+  PROPERTIES WORKING_DIRECTORY ${CMAKE_CURRENT_SOURCE_DIR}/vulkan # For its vk_layer_settings.txt.
+             ENVIRONMENT "VK_INSTANCE_LAYERS=VK_LAYER_KHRONOS_validation;VK_LOADER_DEBUG=layer"
+             PASS_REGULAR_EXPRESSION "Insert instance layer \"?VK_LAYER_KHRONOS_validation"
+             FAIL_REGULAR_EXPRESSION "Validation (Error|Warning);Status: FAILURE")
