@@ -1,0 +1,27 @@
+#include "compiler/qasm/qasm.h"
+
+#include "compiler/qasm/expander.h"
+#include "support/memory.h"
+
+namespace ketseal {
+namespace {
+
+constexpr uint64_t kFirstAllowance = uint64_t{1} << 20;
+constexpr uint64_t kLeastBytesPerStatement = 6;
+constexpr double kBytesPerInstruction = 320;
+
+}  // namespace
+
+Circuit read_qasm(const Source& source, const CompileOptions& options) {
+  uint64_t allowance = kFirstAllowance + source.text.size() / kLeastBytesPerStatement;
+  for (;;) {
+    {
+      qasm::Expander expander(source, options, allowance);
+      if (std::optional<Circuit> circuit = expander.expand()) return std::move(*circuit);
+      allowance = expander.weight();
+    }
+    require_memory(static_cast<double>(allowance) * kBytesPerInstruction, "the expanded circuit");
+  }
+}
+
+}  // namespace ketseal
