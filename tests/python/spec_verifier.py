@@ -49,7 +49,8 @@ def sha256(text: str) -> str:
 
 
 def wrap(value: int, bits: int) -> int:
-    return (value + 2 ** (bits - 1)) % 2**bits - 2 ** (bits - 1)
+    half = 1 << (bits - 1)
+    return (value + half) % (2 * half) - half
 
 
 def up(x: float) -> float:
@@ -129,7 +130,8 @@ def evaluate(expression: list[Any], bits: int) -> int:
 
 
 def stored(bits: int, first: int, count: int, value: int) -> int:
-    return bits & ~((2**count - 1) << first) | (value % 2**count) << first
+    mask = (1 << count) - 1
+    return bits & ~(mask << first) | (value & mask) << first
 
 
 # arithmetic.md and state-digest.md
