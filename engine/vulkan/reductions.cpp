@@ -7,8 +7,9 @@
 namespace ketseal::vulkan {
 namespace {
 
-// Large enough that the results of the largest shard fit the report, and small enough for lavapipe's loops.
-constexpr unsigned kBlockQubits = 16;
+// A sum has blocks of at least 2^12 amplitudes and at most 2^10 blocks, which fill a GPU and fit the report.
+constexpr unsigned kLeastBlockQubits = 12;
+constexpr unsigned kMostBlocksQubits = 10;
 // Weights and measurements ask for no more signs than this, and get a lighter kernel.
 constexpr uint32_t kFewSigns = 2;
 constexpr uint64_t kHashCostPerByte = 8;
@@ -50,7 +51,8 @@ void add_terms(const Sharded& state, uint64_t flips, std::span<const uint64_t> s
                           .flips = static_cast<uint32_t>(flips & low_bits(local_qubits)),
                           .imaginary = count_bits(flips & signs[chosen[0]]) % 2,
                           .count = static_cast<uint32_t>(chosen.size())};
-  arguments.block_qubits = std::min(kBlockQubits, count_bits(arguments.indices));
+  const unsigned qubits = count_bits(arguments.indices);
+  arguments.block_qubits = qubits - std::min(kMostBlocksQubits, qubits - std::min(qubits, kLeastBlockQubits));
   for (size_t k = 0; k < chosen.size(); ++k) arguments.signs[k] = static_cast<uint32_t>(signs[chosen[k]]);
 
   for (const uint64_t shard : state.live_shards(halving)) {

@@ -24,9 +24,9 @@ uvec2 mul_wide_portable(uint a, uint b) {
   return uvec2((middle << 16) | (low_low & 0xffffu), high - (sign_of(a) & b) - (sign_of(b) & a));
 }
 
-// a * b.
+// a * b. The choice is no branch, since SwiftShader would keep one for every product and never finish compiling.
 uvec2 mul_wide(uint a, uint b) {
-  return kNativeMultiply ? mul_wide_native(a, b) : mul_wide_portable(a, b);
+  return mix(mul_wide_portable(a, b), mul_wide_native(a, b), bvec2(kNativeMultiply));
 }
 
 // floor((a * b + 2^29) / 2^30).

@@ -49,8 +49,8 @@ uint slot_mask(uvec4 trip) {
 
 bool well_formed(uvec4 trip, uint row) {
   uint mask = slot_mask(trip);
-  return (trip.x | trip.y | trip.z) < 32 && bitCount(mask) == kSlots && mask < bundles * kRegisters &&
-         trip.w >= 1 && trip.w <= (rows.length() - row - 1) / 2;
+  bool slots_fit = all(bvec3((trip.x | trip.y | trip.z) < 32, bitCount(mask) == kSlots, mask < bundles * kRegisters));
+  return all(bvec3(slots_fit, trip.w >= 1, trip.w <= (rows.length() - row - 1) / 2));
 }
 
 void run_trip(uvec4 trip, uint first_row, uint tile_index) {
@@ -98,14 +98,15 @@ void main() {
   uint trips = 0;
   do {
     uvec4 trip = row < rows.length() ? rows[row] : uvec4(0);
-    if (require(well_formed(trip, row), kFaultRecord)) {
-      if (busy) run_trip(trip, row + 1, tile_number << tile_qubits);
-      row += 1 + 2 * trip.w;
-    }
+    bool runs = well_formed(trip, row);
+    faults |= uint(!runs) * kFaultRecord;
+    if (all(bvec2(runs, busy))) run_trip(trip, row + 1, tile_number << tile_qubits);
+    row += uint(runs) * (1 + 2 * trip.w);
     barrier();
   } while (++trips < arguments.trips);
   if (busy) copy_tile(false, base, offset, stride);
 
+  require(faults == 0, faults);
   if (first_overflow != ~0u) atomicMax(report.overflow, ~first_overflow);
   sign_off(turns, busy ? (bundles / lanes) * (arguments.turns + 2) : 0);
 }

@@ -1,4 +1,6 @@
 // The steps of interface.h, on the amplitudes that one invocation holds in registers.
+// SwiftShader's compile time grows steeply with the branches in a loop. &&, || and ?: are branches too, so
+// all() and mix() stand in for them here.
 
 const uint kRegisters = 1u << kSlots;
 
@@ -8,6 +10,7 @@ layout(binding = kBindingInput) readonly buffer Entries { Amplitude entries[]; }
 Amplitude held[kRegisters];
 uint first_overflow = ~0u;
 uint turns = 0;
+uint faults = 0;
 
 struct Step {
   uint kind;
@@ -37,13 +40,14 @@ uint entries_per_term(Step step) {
 }
 
 bool well_formed(Step step) {
-  bool sums = step.kind == kStepRealTerms || step.kind == kStepTerms;
-  bool plain = step.kind == kStepFlip || step.kind == kStepShears;
-  bool counts = sums ? step.terms >= 1 && step.terms <= kMaxTerms && step.selectors <= kMaxSelectors
-                     : plain && step.terms == 0 && step.selectors == 0;
-  uint strays = (step.slots >> kSlots) | (step.registers >> kRegisters) | (step.flips & ~(0x1111u * (kRegisters - 1)));
-  uint needed = step.kind == kStepShears ? kSlots : step.terms * entries_per_term(step);
-  return counts && strays == 0 && step.table <= entries.length() && needed <= entries.length() - step.table;
+  uint sums = uint(step.kind >= kStepRealTerms);
+  uvec4 fields = uvec4(step.kind, step.terms, step.selectors, step.table);
+  uvec4 least = uvec4(kStepFlip, sums, 0, 0);
+  uvec4 most = uvec4(kStepTerms, sums * kMaxTerms, sums * kMaxSelectors, entries.length());
+  uint any_slots = kRegisters - 1;
+  uint strays = (step.slots & ~any_slots) | (step.flips & ~(0x1111u * any_slots)) | (step.registers >> kRegisters);
+  uint needed = uint(step.kind == kStepShears) * kSlots + step.terms * entries_per_term(step);
+  return all(bvec3(clamp(fields, least, most) == fields, strays == 0, step.table + needed <= entries.length()));
 }
 
 // The number of the register that is `pair` with a 0 put in at this slot.
@@ -52,20 +56,25 @@ uint with_zero_at(uint pair, uint slot) {
 }
 
 void note_excess(uint excesses, uint op) {
-  first_overflow = min(first_overflow, excesses != 0 ? op : ~0u);
+  first_overflow = min(first_overflow, mix(op, ~0u, excesses == 0));
+}
+
+Amplitude pick(bool first, Amplitude a, Amplitude b) {
+  return mix(b, a, equal(Amplitude(first), Amplitude(1)));
 }
 
 void flip(uint slots, uint registers) {
   UNROLLED(slot, kSlots) {
-    if ((slots >> slot & 1) == 0) continue;
-    UNROLLED(pair, kRegisters / 2) {
-      uint zero = with_zero_at(pair, slot);
-      uint one = zero | (1u << slot);
-      bool swaps = (registers >> zero & 1) != 0;
-      Amplitude a = held[zero];
-      Amplitude b = held[one];
-      held[zero] = swaps ? b : a;
-      held[one] = swaps ? a : b;
+    if ((slots >> slot & 1) != 0) {
+      UNROLLED(pair, kRegisters / 2) {
+        uint zero = with_zero_at(pair, slot);
+        uint one = zero | (1u << slot);
+        bool swaps = (registers >> zero & 1) != 0;
+        Amplitude a = held[zero];
+        Amplitude b = held[one];
+        held[zero] = pick(swaps, b, a);
+        held[one] = pick(swaps, a, b);
+      }
     }
   }
 }
@@ -81,18 +90,19 @@ Amplitude sheared(Amplitude a, Part factor, Amplitude b, inout uint excesses) {
 void apply_shears(Step step) {
   uint op = step.op;
   UNROLLED(slot, kSlots) {
-    if ((step.slots >> slot & 1) == 0) continue;
-    Amplitude factors = entries[step.table + slot];
-    uint excesses = 0;
-    UNROLLED(pair, kRegisters / 2) {
-      uint zero = with_zero_at(pair, slot);
-      uint one = zero | (1u << slot);
-      Amplitude a = held[zero];
-      Amplitude b = held[one];
-      held[zero] = sheared(a, factors.RE, b, excesses);
-      held[one] = sheared(b, factors.IM, a, excesses);
+    if ((step.slots >> slot & 1) != 0) {
+      Amplitude factors = entries[step.table + slot];
+      uint excesses = 0;
+      UNROLLED(pair, kRegisters / 2) {
+        uint zero = with_zero_at(pair, slot);
+        uint one = zero | (1u << slot);
+        Amplitude a = held[zero];
+        Amplitude b = held[one];
+        held[zero] = sheared(a, factors.RE, b, excesses);
+        held[one] = sheared(b, factors.IM, a, excesses);
+      }
+      note_excess(excesses, op++);
     }
-    note_excess(excesses, op++);
   }
 }
 
@@ -100,8 +110,8 @@ uint selected_number(Step step, uvec2 index) {
   uint number = 0;
   uint places = step.selector_places.x;
   for (uint k = 0; k < step.selectors; ++k, ++turns) {
-    if (k == kSelectorsPerWord) places = step.selector_places.y;
-    number |= (((places & 32u) == 0 ? index.x : index.y) >> (places & 31u) & 1) << k;
+    places = mix(places, step.selector_places.y, k == kSelectorsPerWord);
+    number |= (mix(index.x, index.y, (places & 32u) != 0) >> (places & 31u) & 1) << k;
     places >>= kPlaceBits;
   }
   return number;
@@ -111,7 +121,8 @@ uint selected_number(Step step, uvec2 index) {
 uint entry_offset(uint register, uint slots) {
   uint offset = 0;
   UNROLLED(slot, kSlots) {
-    if ((register >> slot & 1) != 0) offset += (slots >> slot & 1) << bitCount(slots & ((1u << slot) - 1));
+    uint weight = (slots >> slot & 1) << bitCount(slots & ((1u << slot) - 1));
+    offset += (register >> slot & 1) * weight;
   }
   return offset;
 }
@@ -143,9 +154,9 @@ void apply_terms(Step step, uvec2 index) {
 
   uint excesses = 0;
   UNROLLED(r, kRegisters) {
-    if ((step.registers >> r & 1) == 0) continue;
-    held[r] = Amplitude(Part(re[r]), Part(im[r]));
-    excesses |= excess(re[r]) | excess(im[r]);
+    bool touched = (step.registers >> r & 1) != 0;
+    held[r] = pick(touched, Amplitude(Part(re[r]), Part(im[r])), held[r]);
+    excesses |= mix(0u, excess(re[r]) | excess(im[r]), touched);
   }
   note_excess(excesses, step.op);
 }
@@ -154,7 +165,9 @@ void apply_terms(Step step, uvec2 index) {
 void apply_step(uint row, uvec2 index) {
   Step step = read_step(row);
   ++turns;
-  if (!require(well_formed(step), kFaultRecord) || (index & step.controls) != step.controls) {
+  bool runs = well_formed(step);
+  faults |= uint(!runs) * kFaultRecord;
+  if (!all(bvec2(runs, (index & step.controls) == step.controls))) {
     turns += step.selectors + step.terms;
   } else if (step.terms != 0) {
     apply_terms(step, index);
