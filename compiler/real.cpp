@@ -87,6 +87,10 @@ bool is_exact(const Real& a, const Real& b) {
   return a.radius == 0 && b.radius == 0;
 }
 
+bool is_zero(const Real& x) {
+  return x.sign == 0 && x.radius == 0;
+}
+
 const Real& pi_in_digits() {
   static const Real pi = [] {
     Number number;
@@ -193,8 +197,8 @@ Real operator-(Real x) {
 }
 
 Real operator+(const Real& a, const Real& b) {
-  if (a.sign == 0 && a.radius == 0) return b;
-  if (b.sign == 0 && b.radius == 0) return a;
+  if (is_zero(a)) return b;
+  if (is_zero(b)) return a;
   if (a.times_pi != b.times_pi) return without_pi(a) + without_pi(b);
   return of_middles(mpfr_add, a, b, is_exact(a, b) ? 0 : inflated(a.radius + b.radius), a.times_pi);
 }
@@ -204,6 +208,7 @@ Real operator-(const Real& a, const Real& b) {
 }
 
 Real operator*(const Real& a, const Real& b) {
+  if (is_zero(a) || is_zero(b)) return {};
   if (a.times_pi && b.times_pi) return without_pi(a) * b;
   const double radius =
       is_exact(a, b) ? 0 : inflated(magnitude(a) * b.radius + magnitude(b) * a.radius + a.radius * b.radius);
@@ -230,7 +235,7 @@ Real power(const Real& base, const Real& exponent) {
     const auto count = static_cast<uint64_t>(*whole);
     return *whole < 0 ? whole_power(real_of(int64_t{1}) / base, -count) : whole_power(base, count);
   }
-  if (base.sign == 0 && base.radius == 0 && exponent.sign > 0) return base;
+  if (is_zero(base) && exponent.sign > 0) return base;
   return apply(RealFunction::exp, exponent * apply(RealFunction::log, base));
 }
 

@@ -110,6 +110,7 @@ Value Expander::literal(const Expr& expr) {
     case Kind::boolean: return {kBool, word};
     case Kind::real: return real_value(expr.real);
     case Kind::duration: return load({{Base::duration}});
+    case Kind::imaginary: fail("complex numbers are not supported");
     case Kind::long_integer:
     case Kind::bit_string: break;
     default: fail("found a set or a range, expected one value");

@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <functional>
 #include <utility>
 
 #include "compiler/qasm/expander.h"
@@ -22,6 +23,30 @@ bool is_delay(std::string_view name) {
   return name == "delay" ||
          (name.starts_with(kNumbered) && name.size() > kNumbered.size() &&
           name.find_first_not_of("0123456789", kNumbered.size()) == std::string_view::npos);
+}
+
+bool contains(const Expr& expr, const std::function<bool(const Expr&)>& matches) {
+  return matches(expr) ||
+         std::ranges::any_of(expr.operands, [&](const Expr& operand) { return contains(operand, matches); });
+}
+
+bool is_imaginary(const Expr& expr) {
+  return expr.kind == Expr::Kind::imaginary;
+}
+
+// Qiskit writes initialize() as such a gate, and passes it the complex amplitudes all the same.
+bool ignores_parameters(const GateDefinition& gate) {
+  const std::set<Name> parameters(gate.parameters.begin(), gate.parameters.end());
+  const auto is_parameter = [&](const Expr& expr) {
+    return expr.kind == Expr::Kind::name && parameters.contains(expr.name);
+  };
+  return std::ranges::all_of(gate.body, [&](const Statement& statement) {
+    const auto* call = std::get_if<GateCall>(&statement.node);
+    if (call == nullptr) return std::holds_alternative<ResetQubits>(statement.node);
+    return call->modifiers.empty() && std::ranges::none_of(call->arguments, [&](const Expr& expr) {
+             return contains(expr, is_parameter);
+           });
+  });
 }
 
 bool has_duplicate(std::vector<uint32_t>& numbers) {
@@ -61,7 +86,9 @@ void Expander::define(GateDefinition definition) {
   }
   const double size = check_body(definition);
   const Name name = definition.name;
-  definitions(name).gate = &gates_.emplace_back(UserGate{std::move(definition), gates_.size(), size});
+  const bool ignores = ignores_parameters(definition);
+  definitions(name).gate =
+      &gates_.emplace_back(UserGate{std::move(definition), gates_.size(), size, ignores});
 }
 
 // Finds the plain mistakes even in a gate that is never used, and gives its size.
@@ -150,7 +177,11 @@ void Expander::run(const GateCall& call) {
   Powers powers;
   const std::vector<bool> senses = read_modifiers(call, powers);
   scratch.arguments.clear();
-  for (const Expr& argument : call.arguments) scratch.arguments.push_back(angle_of(argument));
+  for (const Expr& argument : call.arguments) {
+    const bool is_skipped =
+        callee.user != nullptr && callee.user->ignores_parameters && contains(argument, is_imaginary);
+    scratch.arguments.push_back(is_skipped ? Real{} : angle_of(argument));
+  }
 
   here_ = at;
   const size_t qubits = senses.size() + callee.qubits;

@@ -36,6 +36,7 @@ class Expander {
     GateDefinition definition;
     size_t number = 0;  // Its body sees only the gates defined before it.
     double size = 0;    // The calls that one use makes, outside any control flow.
+    bool ignores_parameters = false;
   };
   struct Callee {
     const UserGate* user = nullptr;

@@ -160,7 +160,7 @@ Kind Lexer::scan_number() {
   const std::string_view unit = text_.substr(end, offset_ - end);
   if (unit.empty()) return kind;
   if (std::ranges::count(kTimeUnits, unit) != 0) return Kind::duration;
-  if (unit == "im") fail(start, "complex numbers are not supported");
+  if (unit == "im" || unit == "j") return Kind::imaginary;
   fail(start,
        fmt::format("found '{:.40}' right after a number, expected an operator or a unit of time", unit));
 }

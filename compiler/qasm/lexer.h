@@ -8,7 +8,18 @@
 namespace ketseal::qasm {
 
 struct Lexeme {
-  enum class Kind { end, name, keyword, punctuation, integer, real, duration, string, physical_qubit };
+  enum class Kind {
+    end,
+    name,
+    keyword,
+    punctuation,
+    integer,
+    real,
+    imaginary,
+    duration,
+    string,
+    physical_qubit
+  };
 
   Kind kind = Kind::end;
   std::string_view text;  // A string's is without its quotes.

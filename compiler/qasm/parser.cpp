@@ -195,6 +195,7 @@ Expr Parser::primary() {
     case Lexeme::Kind::string: return bit_string();
     case Lexeme::Kind::physical_qubit: return operand();
     case Lexeme::Kind::keyword: return keyword_expression();
+    case Lexeme::Kind::imaginary: return {.kind = Kind::imaginary, .at = take().at};
     case Lexeme::Kind::duration: return {.kind = Kind::duration, .at = take().at};
     case Lexeme::Kind::name: {
       const Name identifier = name();

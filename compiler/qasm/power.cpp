@@ -4,6 +4,7 @@
 #include <cmath>
 
 #include "compiler/phase.h"
+#include "oplog/limits.h"
 #include "support/bits.h"
 
 namespace ketseal::qasm {
@@ -172,6 +173,7 @@ std::optional<Unitary> as_one_gate(std::span<const Unitary> gates) {
   Unitary result;
   if (!gates.empty()) result = {.controls = gates[0].controls, .line = gates[0].line};
   for (const Unitary& gate : gates) {
+    if (gate.controls.size() > limits::kQubits) return std::nullopt;  // No state could hold it.
     std::erase_if(result.controls,
                   [&](Qubit qubit) { return std::ranges::count(gate.controls, qubit) == 0; });
   }

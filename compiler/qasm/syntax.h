@@ -38,6 +38,7 @@ struct Expr {
     long_integer,  // Its operands are 64-bit integers, lowest first.
     bit_string,    // The same, with the number of bits in `integer`.
     real,
+    imaginary,
     boolean,
     duration,
     name,
