@@ -77,12 +77,16 @@ std::vector<Adapter> list_adapters() {
   return found;
 }
 
+std::string lower_case(std::string_view text) {
+  std::string lower(text);
+  for (char& letter : lower) letter = static_cast<char>(std::tolower(static_cast<unsigned char>(letter)));
+  return lower;
+}
+
 bool is_named(const Adapter& adapter, std::string_view name) {
   if (name.find_first_not_of("0123456789") == std::string_view::npos)
     return name == std::to_string(adapter.number);
-  const auto lower = [](unsigned char letter) { return std::tolower(letter); };
-  return !std::ranges::search(std::string_view(adapter.properties.deviceName), name, {}, lower, lower)
-              .empty();
+  return lower_case(adapter.properties.deviceName).find(lower_case(name)) != std::string::npos;
 }
 
 }  // namespace

@@ -24,7 +24,7 @@ uvec2 mul_wide_portable(uint a, uint b) {
   return uvec2((middle << 16) | (low_low & 0xffffu), high - (sign_of(a) & b) - (sign_of(b) & a));
 }
 
-// a * b. The choice is no branch, since SwiftShader would keep one for every product and never finish compiling.
+// a * b. The choice is no branch: SwiftShader would keep one for every product, and never finish compiling.
 uvec2 mul_wide(uint a, uint b) {
   return mix(mul_wide_portable(a, b), mul_wide_native(a, b), bvec2(kNativeMultiply));
 }
@@ -69,7 +69,7 @@ uvec3 subtract(uvec3 a, uvec3 b) {
   return ~add(~a, b);
 }
 
-// a * b, for 64-bit a and b. Their low words are unsigned, which mul_wide reads as 2^32 too small if bit 31 is set.
+// a * b, for 64-bit a and b. mul_wide reads their unsigned low words as 2^32 too small if bit 31 is set.
 uvec4 mul_wider(uvec2 a, uvec2 b) {
   uvec2 low = mul_wide(a.x, b.x) + uvec2(0, (sign_of(a.x) & b.x) + (sign_of(b.x) & a.x));
   uvec2 left = mul_wide(a.x, b.y) + uvec2(0, sign_of(a.x) & b.y);

@@ -49,8 +49,9 @@ uint slot_mask(uvec4 trip) {
 
 bool well_formed(uvec4 trip, uint row) {
   uint mask = slot_mask(trip);
-  bool slots_fit = all(bvec3((trip.x | trip.y | trip.z) < 32, bitCount(mask) == kSlots, mask < bundles * kRegisters));
-  return all(bvec3(slots_fit, trip.w >= 1, trip.w <= (rows.length() - row - 1) / 2));
+  bool distinct = all(bvec2((trip.x | trip.y | trip.z) < 32, bitCount(mask) == kSlots));
+  uint steps_left = (rows.length() - row - 1) / 2;
+  return all(bvec4(distinct, mask < bundles * kRegisters, trip.w >= 1, trip.w <= steps_left));
 }
 
 void run_trip(uvec4 trip, uint first_row, uint tile_index) {

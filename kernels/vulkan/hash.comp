@@ -55,8 +55,8 @@ void compress() {
   UNROLLED(k, 8) hash[k] += v[k];
 }
 
-// Returns how many blocks it hashed. The leading zero moves every byte on by one, so that the leaf's last byte
-// opens a block of its own, with the padding and the length.
+// Returns how many blocks it hashed. The leading zero moves every byte on by one, so that the leaf's last
+// byte opens a block of its own, with the padding and the length.
 uint hash_leaf(uint leaf) {
   hash = kInitialHash;
   uint previous = 0;
@@ -78,7 +78,7 @@ uint hash_leaf(uint leaf) {
 }
 
 void main() {
-  bool inside = arguments.leaves <= shard.length() / (kLeafBytes / 16) && arguments.leaves <= results.length() / 8;
+  bool inside = arguments.leaves <= min(shard.length() / (kLeafBytes / 16), results.length() / 8);
   if (!require(inside, kFaultIndex)) return;
   bool busy = invocation_number() < arguments.leaves;
   sign_off(busy ? hash_leaf(invocation_number()) : 0, busy ? kLeafBlocks + 1 : 0);

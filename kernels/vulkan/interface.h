@@ -67,8 +67,8 @@ struct StepRecord {
 };
 
 struct GatesArguments {
-  uint first_row;
-  uint first_entry;
+  uint first_row;    // Where the trips start in the input.
+  uint first_entry;  // Where the tables start, in entries.
   uint trips;
   uint turns;  // What an invocation counts on one way through the trips: trips, steps, selectors and terms.
   uint tile;   // The shard's qubits that vary inside a tile.

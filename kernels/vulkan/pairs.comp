@@ -15,7 +15,9 @@ Amplitude shifted(Amplitude a) {
   return Amplitude(shift_left(a.RE, arguments.shift), shift_left(a.IM, arguments.shift));
 }
 
-void move_pair(uint first, uint second) {
+void move_pair(uint index) {
+  uint first = index | arguments.shard_bit;
+  uint second = index | arguments.partner_bit;
   Amplitude a = arguments.action <= kPairKeepFirst ? shifted(shard[first]) : Amplitude(0);
   Amplitude b = arguments.action != kPairKeepFirst ? shifted(partner[second]) : Amplitude(0);
   bool crosses = arguments.action == kPairSwap || arguments.action == kPairMoveSecondToFirst;
@@ -34,7 +36,7 @@ void main() {
   uint stride = deposit(gl_WorkGroupSize.x, arguments.indices);
   uint turns = 0;
   UNROLLED(k, kPairsPerInvocation) {
-    if (pair >> bitCount(arguments.indices) == 0) move_pair(index | arguments.shard_bit, index | arguments.partner_bit);
+    if (pair >> bitCount(arguments.indices) == 0) move_pair(index);
     pair += gl_WorkGroupSize.x;
     index = add_deposited(index, stride, arguments.indices);
     ++turns;

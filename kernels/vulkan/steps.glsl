@@ -45,9 +45,11 @@ bool well_formed(Step step) {
   uvec4 least = uvec4(kStepFlip, sums, 0, 0);
   uvec4 most = uvec4(kStepTerms, sums * kMaxTerms, sums * kMaxSelectors, entries.length());
   uint any_slots = kRegisters - 1;
-  uint strays = (step.slots & ~any_slots) | (step.flips & ~(0x1111u * any_slots)) | (step.registers >> kRegisters);
+  uint any_flips = 0x1111u * any_slots;
+  uint strays = (step.slots & ~any_slots) | (step.flips & ~any_flips) | (step.registers >> kRegisters);
   uint needed = uint(step.kind == kStepShears) * kSlots + step.terms * entries_per_term(step);
-  return all(bvec3(clamp(fields, least, most) == fields, strays == 0, step.table + needed <= entries.length()));
+  bool in_range = clamp(fields, least, most) == fields;
+  return all(bvec3(in_range, strays == 0, step.table + needed <= entries.length()));
 }
 
 // The number of the register that is `pair` with a 0 put in at this slot.

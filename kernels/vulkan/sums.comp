@@ -28,8 +28,8 @@ Total product_at(uint index) {
   Amplitude a = shard[index];
   Amplitude b = partner[index ^ arguments.flips];
   bool imaginary = arguments.imaginary != 0;
-  return add_signed(exact_product(b.RE, imaginary ? a.IM : a.RE), exact_product(b.IM, imaginary ? a.RE : a.IM),
-                    uint(imaginary));
+  if (imaginary) a = Amplitude(a.IM, a.RE);
+  return add_signed(exact_product(b.RE, a.RE), exact_product(b.IM, a.IM), uint(imaginary));
 }
 
 // Each invocation passes on the carries that its own additions caused, so their order does not matter.
@@ -49,7 +49,8 @@ uint share_of(uint items) {
 void main() {
   uint words = arguments.count * kTotalWords;
   bool known = arguments.count <= kSigns && arguments.block_qubits <= bitCount(arguments.indices);
-  bool inside = arguments.indices < shard.length() && (arguments.indices | arguments.flips) < partner.length() &&
+  bool inside = arguments.indices < shard.length() &&
+                (arguments.indices | arguments.flips) < partner.length() &&
                 (group_number() + 1) * words <= results.length();
   if (!require(known, kFaultRecord) || !require(inside, kFaultIndex)) return;
 

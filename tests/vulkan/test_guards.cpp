@@ -1,10 +1,13 @@
 // Each guard is made to fire, by a driver that misbehaves. volk calls the driver through pointers, and a test
 // puts a faulty function in front of one.
 #include <doctest/doctest.h>
+#include <fcntl.h>
+#include <unistd.h>
 #include <volk.h>
 
 #include <algorithm>
 #include <csignal>
+#include <cstdio>
 #include <cstdlib>
 #include <cstring>
 #include <functional>
@@ -267,11 +270,19 @@ TEST_CASE("the validation layer, if it is asked for, would stop the suite at a m
   const char* layers = std::getenv("VK_INSTANCE_LAYERS");
   if (layers == nullptr || std::strstr(layers, "validation") == nullptr) return;
   const Victim victim;
-  MESSAGE("the hazards below are made on purpose");
+  // The layer's messages are hidden, since the same words in the output mean that the suite failed.
+  std::fflush(stdout);
+  const int output = dup(STDOUT_FILENO);
+  const int nowhere = open("/dev/null", O_WRONLY);
+  dup2(nowhere, STDOUT_FILENO);
   const auto before = std::signal(SIGTRAP, [](int) { trapped = 1; });
   const Intercept driver(vkCmdPipelineBarrier, [](auto...) {});
   victim.failure_of_gate();
   std::signal(SIGTRAP, before);
+  std::fflush(stdout);
+  dup2(output, STDOUT_FILENO);
+  close(output);
+  close(nowhere);
   CHECK(trapped == 1);
 }
 

@@ -104,8 +104,9 @@ TEST_CASE("layers of shears name the very op that overflows") {
       log.ops.emplace_back(real_gate(log.header, {}, {1.5}));
       for (Qubit qubit = 0; qubit < 5; ++qubit) {
         const double t = qubit < culprit ? 0.25 : 1.5;
-        log.ops.emplace_back(real_gate(
-            log.header, {qubit}, qubit % 2 == 0 ? std::vector{1.0, -t, t, 1.0} : std::vector{t, 1.0, 1.0, -t}));
+        log.ops.emplace_back(
+            real_gate(log.header, {qubit},
+                      qubit % 2 == 0 ? std::vector{1.0, -t, t, 1.0} : std::vector{t, 1.0, 1.0, -t}));
       }
       CHECK(check_log(device(kPlain), log) == fmt::format("overflow at op {}", culprit + 1));
     }
