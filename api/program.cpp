@@ -7,6 +7,7 @@
 #include "api/outputs.h"
 #include "certs/sha256.h"
 #include "compiler/compiler.h"
+#include "compiler/qasm/limits.h"
 #include "oplog/bound.h"
 #include "oplog/reader.h"
 #include "oplog/writer.h"
@@ -50,7 +51,7 @@ Program load_oplog(const std::filesystem::path& path, const CompileOptions& opti
 }  // namespace
 
 Source read_source(const std::filesystem::path& path) {
-  return {path, read_file(path, kTextFileBytes)};
+  return {path, read_file(path, qasm::kMaxFileBytes)};
 }
 
 Program compile_program(Source source, const CompileOptions& options, const Monitor& monitor) {
@@ -98,7 +99,7 @@ std::string save_oplog(const Program& program, const std::filesystem::path& path
 Observable load_observable(std::string_view text) {
   if (!text.starts_with('@')) return parse_observable(text, "observable");
   const std::string path(text.substr(1));
-  return parse_observable(without_bom(read_file(path, kTextFileBytes)), path);
+  return parse_observable(without_bom(read_file(path, qasm::kMaxFileBytes)), path);
 }
 
 }  // namespace ketseal

@@ -16,8 +16,6 @@
 
 namespace ketseal {
 
-constexpr uint64_t kTextFileBytes = uint64_t{1} << 30;
-
 // The version and a digest of the compiler's sources. One release compiles one source to one op-log.
 extern const std::string_view kCompilerRelease;
 

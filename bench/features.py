@@ -11,18 +11,18 @@ from bench.harness import Bench, Table, require, timed
 TELEPORTATION = """OPENQASM 2.0;
 include "qelib1.inc";
 qreg q[3];
-creg z[1];
-creg x[1];
+creg phase[1];
+creg flip[1];
 creg out[1];
 u3(1.1,0.4,0.7) q[0];
 h q[1];
 cx q[1],q[2];
 cx q[0],q[1];
 h q[0];
-measure q[0] -> z[0];
-measure q[1] -> x[0];
-if (x==1) x q[2];
-if (z==1) z q[2];
+measure q[0] -> phase[0];
+measure q[1] -> flip[0];
+if (flip==1) x q[2];
+if (phase==1) z q[2];
 measure q[2] -> out[0];
 """
 
@@ -31,11 +31,12 @@ QISKIT_PREPARES = """
 import json, sys, time
 from qiskit import qasm2
 from qiskit_aer.backends.aer_compiler import assemble_circuits, compile_circuit
+from qiskit_aer.backends.backend_utils import circuit_optypes
 
 start = time.perf_counter()
 circuit = qasm2.load(sys.argv[1], custom_instructions=qasm2.LEGACY_CUSTOM_INSTRUCTIONS)
 loaded = time.perf_counter()
-assemble_circuits(compile_circuit([circuit])[0])
+assemble_circuits(compile_circuit([circuit], optypes=[circuit_optypes(circuit)])[0])
 print(json.dumps([loaded - start, time.perf_counter() - loaded]))
 """
 

@@ -1,6 +1,7 @@
 """Running and timing the programs, and printing tables."""
 
 import json
+import math
 import statistics
 import subprocess
 import sys
@@ -26,7 +27,7 @@ class Table:
         progress(", ".join(f"{name}: {show(cell)}" for name, cell in row.items()))
 
     def add_geometric_mean(self, *columns: str) -> None:
-        if len(self.rows) > 1:
+        if len(self.rows) > 1 and columns:
             label = next(iter(self.rows[0]))
             means = {name: statistics.geometric_mean(float(row[name] or 0) for row in self.rows) for name in columns}
             self.add({label: "geometric mean", **means})
@@ -71,8 +72,12 @@ class Bench:
 
     def best(self, timers: Mapping[str, Timer]) -> dict[str, float]:
         """The least time of each. They take turns, so that a busy spell of the machine slows all alike."""
-        rounds = [{name: timer() for name, timer in timers.items()} for _ in range(self.repeats)]
-        return {name: min(times[name] for times in rounds) for name in timers}
+        least = dict.fromkeys(timers, math.inf)
+        for _ in range(self.repeats):
+            for name, timer in timers.items():
+                time.sleep(0.1)  # A library's idle threads spin for a while, and would slow the next in turn.
+                least[name] = min(least[name], timer())
+        return least
 
     def write(self, name: str, text: str) -> Path:
         (self.scratch / name).write_text(text)

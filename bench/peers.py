@@ -1,19 +1,23 @@
 """Other simulators. Each is handed its own form of the circuit beforehand, and only its simulation is timed."""
 
 import importlib
+import importlib.util
+import sys
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 from typing import Any
 
 import numpy as np
-import qsimcirq
 import qulacs
 from numpy.typing import NDArray
 from qiskit import QuantumCircuit, qasm2, transpile
 from qiskit.circuit import Gate
 from qiskit.quantum_info import Operator
 from qiskit_aer import AerSimulator
+
+from bench.harness import require
 
 Amplitudes = NDArray[np.complexfloating[Any, Any]]
 
@@ -63,9 +67,20 @@ def matrices(circuit: Any, qubits: list[int]) -> Iterator[tuple[Amplitudes, list
             yield from matrices(instruction.operation.definition, targets)
 
 
+@cache
+def qsim_module(avx2: bool) -> Any:
+    """A process can load only one of qsim's builds, and importing the package loads the widest."""
+    if not avx2:
+        return importlib.import_module("qsimcirq").qsim
+    package = importlib.util.find_spec("qsimcirq")
+    assert package and package.submodule_search_locations
+    sys.path += package.submodule_search_locations
+    return importlib.import_module("qsim_avx2")
+
+
 class Qsim:
     def __init__(self, circuit: Any, threads: int, avx2: bool) -> None:
-        self.module = importlib.import_module("qsimcirq.qsim_avx2") if avx2 else qsimcirq.qsim
+        self.module = qsim_module(avx2)
         native = self.module.Circuit()
         native.num_qubits = circuit.num_qubits
         # qsim wants the gates in layers, as Cirq's moments give them.
@@ -77,12 +92,12 @@ class Qsim:
                 depth[target] = layer + 1
         for gate in sorted(layers, key=lambda gate: gate[0]):
             self.module.add_matrix_gate(*gate, native)
-        defaults = qsimcirq.QSimOptions(cpu_threads=threads).as_dict()
-        self.options = {**defaults, "c": native, "s": 0, "i": "0" * circuit.num_qubits}
+        defaults = {"s": 0, "v": 0, "z": False, "g": False, "gmode": 0, "gsst": 512, "gdb": 16}  # As qsimcirq's.
+        self.options = {**defaults, "c": native, "t": threads, "i": "0" * circuit.num_qubits}
 
     def simulate(self, fusion: int) -> None:
         """Asks for one amplitude, which spares qsim putting its state in order."""
-        self.module.qsim_simulate({**self.options, "f": fusion})
+        require(self.module.qsim_simulate({**self.options, "f": fusion}), "qsim gave no result")
 
     def state(self) -> Amplitudes:
         state: Amplitudes = self.module.qsim_simulate_fullstate({**self.options, "f": 3}, 0).view(np.complex64)

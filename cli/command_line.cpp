@@ -9,6 +9,7 @@
 
 #include "api/version.h"
 #include "support/error.h"
+#include "support/json.h"
 
 namespace ketseal::cli {
 namespace {
@@ -62,16 +63,18 @@ class Subcommand {
   std::vector<std::pair<const CLI::Option*, Setter>> options_;
 };
 
+Error no_command_error(const CLI::App& app, std::span<const Subcommand> subcommands) {
+  const std::vector<std::string> words = app.remaining();
+  std::string names;
+  for (const Subcommand& subcommand : subcommands) names += subcommand.app->get_name() + ", ";
+  return {ErrorKind::usage, fmt::format("found {}, expected a command: {}or --help",
+                                        words.empty() ? "nothing" : quote_briefly(words.front()), names)};
+}
+
 // The command that was asked for, or null if the request was for help or the version.
 const Subcommand* parse(CLI::App& app, std::span<const Subcommand> subcommands, std::span<char*> arguments,
                         Output& output) {
-  const auto chosen = [&] {
-    return std::ranges::find_if(subcommands, [](auto& s) { return s.app->parsed(); });
-  };
-  const auto refuse = [&](std::string_view message) {
-    const std::string command = chosen() == subcommands.end() ? "" : " " + chosen()->app->get_name();
-    return Error(ErrorKind::usage, fmt::format("{}; see '{}{} --help'", message, app.get_name(), command));
-  };
+  std::string complaint;
   try {
     app.parse(static_cast<int>(arguments.size()), arguments.data());
   } catch (const CLI::CallForHelp&) {
@@ -81,10 +84,14 @@ const Subcommand* parse(CLI::App& app, std::span<const Subcommand> subcommands, 
     output.line(version.what());
     return nullptr;
   } catch (const CLI::ParseError& error) {
-    throw refuse(error.what());
+    complaint = error.what();
   }
-  if (chosen() == subcommands.end()) throw refuse("a command is required");
-  return &*chosen();
+  const auto chosen =
+      std::ranges::find_if(subcommands, [](const Subcommand& one) { return one.app->parsed(); });
+  if (chosen == subcommands.end()) throw no_command_error(app, subcommands);
+  if (complaint.empty()) return &*chosen;
+  throw Error(ErrorKind::usage,
+              fmt::format("{}; see '{} {} --help'", complaint, app.get_name(), chosen->app->get_name()));
 }
 
 Error current_error() {
