@@ -25,6 +25,7 @@ ketseal_suite(qasm ketseal_compiler)
 ketseal_suite(compiler ketseal_compiler ketseal_engine ketseal_verifier)
 ketseal_suite(engine ketseal_cpu ketseal_verifier)
 ketseal_suite(vulkan ketseal_vulkan ketseal_verifier)
+ketseal_suite(api ketseal_api)
 
 # Vulkan drivers keep memory until the process ends.
 set_tests_properties(vulkan PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
