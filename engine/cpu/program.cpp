@@ -35,7 +35,7 @@ size_t run_tile(const Machine& machine, const Program& program, std::byte* state
     uint64_t block_index = 0;
     do {
       const uint64_t index = tile_index | block_index;
-      const Block block{state + machine.addressing.offset(index), group.rows, index};
+      const Block block{state + machine.addressing.offset(index), group.rows, group.moved_rows, index};
       done = std::min(done, machine.kernels().run_block(group.steps, block, prefetch));
       block_index = next_subset(block_index, blocks);
     } while (block_index != 0);
@@ -50,7 +50,7 @@ size_t run_tile(const Machine& machine, const Program& program, std::byte* state
 size_t Program::bytes() const {
   size_t total = lines.size() * sizeof(size_t);
   for (const Group& group : groups) {
-    total += group.rows.size() * sizeof(size_t);
+    total += 2 * group.rows.size() * sizeof(size_t);
     for (const Step& step : group.steps) {
       total += sizeof step + step.coefficients.size() * sizeof(Line) +
                step.matrix_of_row.size() * sizeof(uint32_t);
@@ -81,6 +81,7 @@ Program prepare(const Machine& machine, const Pass& pass) {
                 .rows = offsets_of(machine.addressing, run.tile & ~low_bits(instructions.lane_qubits))};
     for (size_t op = run.first; op < run.last; ++op)
       group.targets |= mask_of(std::get<Gate>(ops[op]).targets);
+    group.moved_rows = move_rows(group.steps, group.rows);
     program.groups.push_back(std::move(group));
   }
   if (machine.addressing.bytes() > kCachedStateBytes) {
@@ -93,7 +94,7 @@ Program prepare(const Machine& machine, const Pass& pass) {
 void run(const Machine& machine, const Program& program, std::byte* state, uint64_t& live) {
   uint64_t block_steps = 0;
   for (const Group& group : program.groups)
-    block_steps += group.steps.size() << count_bits(program.tile & ~group.block);
+    block_steps += (group.steps.size() + 1) << count_bits(program.tile & ~group.block);
   const uint64_t tile_qubits = live & ~program.tile, tiles = bit(count_bits(tile_qubits));
   const unsigned threads = machine.threads_for(tiles * block_steps << machine.block_qubits);
   // A worker takes several tiles at once, so that it can fetch the next while it computes.

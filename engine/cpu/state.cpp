@@ -16,6 +16,7 @@ namespace {
 static_assert(std::endian::native == std::endian::little, "leaves are hashed as they lie in memory");
 
 constexpr size_t kKeptProgramBytes = size_t{256} << 20;
+constexpr size_t kPassesAtOnce = 8;
 constexpr size_t kAlwaysCopiedBytes = size_t{1} << 20;
 
 // What a state shares with its copies.
@@ -37,7 +38,7 @@ class CpuState final : public State {
   }
 
   void restart() override {
-    for_leaves(live_, [&](size_t offset) { std::memset(storage_.data() + offset, 0, leaf_bytes()); });
+    for_pieces(live_, [&](size_t offset) { std::memset(storage_.data() + offset, 0, piece_bytes()); });
     live_ = 0;
     set_first_amplitude();
   }
@@ -49,11 +50,17 @@ class CpuState final : public State {
     }
     std::vector<Program> programs;
     size_t bytes = 0;
-    for (const Pass& pass : plan(machine_, first, last)) {
-      Program program = prepare(machine_, pass);
-      run(machine_, program, storage_.data(), live_);
-      bytes += program.bytes();
-      if (bytes <= shared_->room_for_programs) programs.push_back(std::move(program));
+    const std::vector<Pass> passes = plan(machine_, first, last);
+    // Threads prepare a few passes at a time, which bounds the memory that programs take.
+    for (size_t done = 0; done < passes.size(); done += kPassesAtOnce) {
+      std::vector<Program> batch(std::min(kPassesAtOnce, passes.size() - done));
+      parallel_for(batch.size(), machine_.threads,
+                   [&](uint64_t k, unsigned) { batch[k] = prepare(machine_, passes[done + k]); });
+      for (Program& program : batch) {
+        run(machine_, program, storage_.data(), live_);
+        bytes += program.bytes();
+        if (bytes <= shared_->room_for_programs) programs.push_back(std::move(program));
+      }
     }
     if (bytes > shared_->room_for_programs) return;
     shared_->room_for_programs -= bytes;
@@ -63,12 +70,12 @@ class CpuState final : public State {
   void collapse(const Collapse& collapse) override {
     const size_t stride = machine_.addressing.offset(bit(collapse.qubit));
     const size_t kept = collapse.outcome ? stride : 0, destination = collapse.to_zero ? 0 : kept;
-    const size_t length = bit(std::min(collapse.qubit, header_.leaf_qubits()));
-    const size_t runs = std::max<size_t>(bit(header_.leaf_qubits()) / (2 * length), 1);
-    for_leaves(live_ & ~bit(collapse.qubit), [&](size_t offset) {
-      std::byte* leaf = storage_.data() + offset;
-      machine_.kernels().collapse(leaf + kept, leaf + destination, leaf + stride - destination, length, runs,
-                                  collapse.shift);
+    const size_t length = bit(std::min(collapse.qubit, kPieceQubits));
+    const size_t runs = std::max<size_t>(bit(machine_.addressing.piece_qubits()) / (2 * length), 1);
+    for_pieces(live_ & ~bit(collapse.qubit), [&](size_t offset) {
+      std::byte* piece = storage_.data() + offset;
+      machine_.kernels().collapse(piece + kept, piece + destination, piece + stride - destination, length,
+                                  runs, collapse.shift);
     });
     if (destination == 0) live_ &= ~bit(collapse.qubit);
   }
@@ -79,8 +86,14 @@ class CpuState final : public State {
 
   std::vector<Wide> leaf_weights() override { return cpu::leaf_weights(machine_, storage_.data()); }
 
-  std::span<const std::byte> read_leaf(uint64_t leaf, std::vector<std::byte>& /*buffer*/) override {
-    return {storage_.data() + machine_.addressing.offset(leaf << header_.leaf_qubits()), leaf_bytes()};
+  std::span<const std::byte> read_leaf(uint64_t leaf, std::vector<std::byte>& buffer) override {
+    buffer.resize(size_t{header_.amplitude_bytes()} << header_.leaf_qubits());
+    for (size_t at = 0; at < buffer.size(); at += piece_bytes()) {
+      const uint64_t index = leaf << header_.leaf_qubits() | at / header_.amplitude_bytes();
+      std::memcpy(&buffer[at], storage_.data() + machine_.addressing.offset(index),
+                  std::min(piece_bytes(), buffer.size()));
+    }
+    return buffer;
   }
 
   std::unique_ptr<State> copy() override {
@@ -94,28 +107,32 @@ class CpuState final : public State {
 
   void assign(State& other) override {
     const auto& source = dynamic_cast<const CpuState&>(other);
-    for_leaves(live_ | source.live_, [&](size_t offset) {
-      std::memcpy(storage_.data() + offset, source.storage_.data() + offset, leaf_bytes());
+    for_pieces(live_ | source.live_, [&](size_t offset) {
+      std::memcpy(storage_.data() + offset, source.storage_.data() + offset, piece_bytes());
     });
     live_ = source.live_;
   }
 
  private:
-  size_t leaf_bytes() const { return size_t{header_.amplitude_bytes()} << header_.leaf_qubits(); }
+  size_t piece_bytes() const { return machine_.addressing.piece_bytes(); }
 
   void set_first_amplitude() {
     const int64_t one = header_.one();
     std::memcpy(storage_.data(), &one, header_.width / 8);
   }
 
-  // Calls visit(offset) for each leaf whose first index lies within `qubits`.
+  // Calls visit(offset) for each piece whose first index lies within `qubits`.
   template <class Visit>
-  void for_leaves(uint64_t qubits, const Visit& visit) const {
-    const uint64_t leaf_bits = qubits & ~low_bits(header_.leaf_qubits());
-    const uint64_t leaves = bit(count_bits(leaf_bits));
-    parallel_for(leaves, machine_.threads_for(leaves << header_.leaf_qubits()), [&](uint64_t leaf, unsigned) {
-      visit(machine_.addressing.offset(deposit(leaf, leaf_bits)));
-    });
+  void for_pieces(uint64_t qubits, const Visit& visit) const {
+    const uint64_t piece_bits = qubits & ~low_bits(kPieceQubits), pieces = bit(count_bits(piece_bits));
+    const uint64_t per_item = std::min<uint64_t>(pieces, 32);
+    parallel_for(pieces / per_item, machine_.threads_for(pieces << kPieceQubits),
+                 [&](uint64_t item, unsigned) {
+                   uint64_t index = deposit(item * per_item, piece_bits);
+                   for (uint64_t k = 0; k < per_item; ++k, index = next_subset(index, piece_bits)) {
+                     visit(machine_.addressing.offset(index));
+                   }
+                 });
   }
 
   std::shared_ptr<Shared> shared_;

@@ -5,7 +5,6 @@
 
 #include <algorithm>
 
-#include "kernels/cpu/steps.h"
 #include "support/bits.h"
 #include "support/error.h"
 #include "support/memory.h"
@@ -22,8 +21,11 @@ constexpr size_t kHugePage = size_t{2} << 20;
 Addressing::Addressing(const Header& header) : qubits_(std::max(header.qubits, kMaxLaneQubits)) {
   strides_[0] = header.amplitude_bytes();
   for (unsigned qubit = 1; qubit <= qubits_; ++qubit) {
-    const bool gap = qubit >= header.leaf_qubits() && qubit < header.qubits;
-    strides_.at(qubit) = 2 * strides_.at(qubit - 1) + (gap ? sizeof(Line) * (4 + qubit * qubit % 11) : 0);
+    // The early gaps come often and stay short. The later ones only have to be irregular.
+    const size_t gap = qubit < kPieceQubits || qubit == qubits_ ? 0
+                       : qubit < kPieceQubits + 3               ? 1
+                                                                : 4 + qubit * qubit % 11;
+    strides_.at(qubit) = 2 * strides_.at(qubit - 1) + gap * sizeof(Line);
   }
 }
 

@@ -1,22 +1,26 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
 
+#include "kernels/cpu/kernels.h"
 #include "oplog/oplog.h"
 
 namespace ketseal::cpu {
 
-// Where amplitudes lie in memory. Each leaf is one run, and small gaps between leaves keep the rows of a
-// tile, which would otherwise lie powers of two apart, from sharing a few cache sets.
+// Where amplitudes lie in memory. Each piece is one run, and small gaps between pieces keep the rows of a
+// block, which would otherwise lie powers of two apart, from sharing a few cache sets.
 class Addressing {
  public:
   explicit Addressing(const Header& header);
 
   // A state narrower than a vector gets more qubits, which stay 0.
   unsigned qubits() const { return qubits_; }
+  unsigned piece_qubits() const { return std::min(qubits_, kPieceQubits); }
+  size_t piece_bytes() const { return strides_[0] << piece_qubits(); }
   size_t bytes() const { return strides_.at(qubits_); }
   // Offsets add up: that of i | j is the sum of theirs, if they share no bit.
   size_t offset(uint64_t index) const;

@@ -10,10 +10,6 @@ namespace {
 
 constexpr uint64_t kPiecesPerItem = 64;
 
-unsigned piece_qubits(const Machine& machine) {
-  return std::min(machine.addressing.qubits(), kPieceQubits);
-}
-
 // The terms that need one part, real or imaginary, of the products. Those whose signs agree inside a piece
 // share their sum over it.
 struct TermSet {
@@ -33,7 +29,7 @@ struct TermSet {
 
 std::vector<Wide> term_sums(const Machine& machine, const std::byte* state, uint64_t live, uint64_t flips,
                             std::span<const uint64_t> signs) {
-  const uint64_t inside = low_bits(piece_qubits(machine));
+  const uint64_t inside = low_bits(machine.addressing.piece_qubits());
   std::array<TermSet, 2> sets;
   for (size_t term = 0; term < signs.size(); ++term) {
     sets.at(count_bits(flips & signs[term]) % 2).add(term, static_cast<uint32_t>(signs[term] & inside));
@@ -77,7 +73,7 @@ std::vector<Wide> term_sums(const Machine& machine, const std::byte* state, uint
 
 std::vector<Wide> leaf_weights(const Machine& machine, const std::byte* state) {
   const Header& header = machine.log.header;
-  const auto amplitudes = static_cast<uint32_t>(bit(piece_qubits(machine)));
+  const auto amplitudes = static_cast<uint32_t>(bit(machine.addressing.piece_qubits()));
   std::vector<Wide> weights(header.leaves());
   parallel_for(weights.size(), machine.threads_for(bit(header.qubits)), [&](uint64_t leaf, unsigned) {
     const uint32_t no_signs = 0;

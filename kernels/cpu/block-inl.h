@@ -18,10 +18,6 @@ namespace ketseal::cpu::HWY_NAMESPACE {
 constexpr size_t kLongestChain = kLanes == 8 ? kMaxChain : kMaxChain - 1;
 constexpr bool kFuses = HWY_NATIVE_FMA != 0;
 
-HWY_INLINE uint64_t* stored_row(const Block& block, size_t row) {
-  return reinterpret_cast<uint64_t*>(block.base + block.rows[row]);
-}
-
 // Sets the bits that differ from the one below. A part whose highest such bit is k has a size of at most 2^k.
 HWY_INLINE Words bit_changes(Words parts) {
   return parts ^ (parts + parts);
@@ -33,17 +29,19 @@ HWY_INLINE double peak_from(uint32_t changes) {
 
 // Gives a bound on the size of the parts at width 32, and 0 only if all parts are 0.
 template <uint32_t kWidth>
-HWY_INLINE double unpack(const Block& block, uint64_t* HWY_RESTRICT words) {
+HWY_INLINE double unpack(const Block block, uint64_t* HWY_RESTRICT words) {
   Words seen = all(0);
-  for (size_t row = 0; row < block.rows.size(); ++row, words += kRowWords) {
+  const size_t rows = block.rows.size();
+  HWY_UNROLL(4) for (size_t row = 0; row < rows; ++row, words += kRowWords) {
+    const auto* stored = reinterpret_cast<const uint64_t*>(block.base + block.rows[row]);
     Words re, im;
     if constexpr (kWidth == 32) {
-      const Words both = hn::Load(kWords, stored_row(block, row));
+      const Words both = hn::Load(kWords, stored);
       seen = seen | bit_changes(both);
       re = (both & all(0xffffffff)) ^ all(kBias);
       im = hn::ShiftRight<32>(both) ^ all(kBias);
     } else {
-      hn::LoadInterleaved2(kWords, stored_row(block, row), re, im);
+      hn::LoadInterleaved2(kWords, stored, re, im);
       seen = seen | re | im;
     }
     hn::Store(re, kWords, words);
@@ -55,13 +53,15 @@ HWY_INLINE double unpack(const Block& block, uint64_t* HWY_RESTRICT words) {
 
 template <uint32_t kWidth>
 HWY_INLINE void pack(const Block block, const uint64_t* HWY_RESTRICT words) {
-  for (size_t row = 0; row < block.rows.size(); ++row, words += kRowWords) {
+  const size_t rows = block.rows.size();
+  HWY_UNROLL(4) for (size_t row = 0; row < rows; ++row, words += kRowWords) {
+    auto* stored = reinterpret_cast<uint64_t*>(block.base + block.moved_rows[row]);
     const Words re = hn::Load(kWords, words), im = hn::Load(kWords, words + kLanes);
     if constexpr (kWidth == 32) {
       const Words both = (re & all(0xffffffff)) | hn::ShiftLeft<32>(im);
-      hn::Store(both ^ all(0x8000000080000000), kWords, stored_row(block, row));
+      hn::Store(both ^ all(0x8000000080000000), kWords, stored);
     } else {
-      hn::StoreInterleaved2(re, im, kWords, stored_row(block, row));
+      hn::StoreInterleaved2(re, im, kWords, stored);
     }
   }
 }
@@ -111,6 +111,7 @@ size_t run_block(std::span<const Step> steps, const Block& block, Prefetch& pref
   using Exact = std::conditional_t<kWidth == 32, Narrow, Broad>;
   alignas(Line) uint64_t words[size_t{2} << kMaxBlockQubits];
   const double peak = unpack<kWidth>(block, words);
+  prefetch_some(prefetch, 1);
   if (peak == 0) return steps.size();
   PeakWatch watch(peak, words, block.rows.size());
   for (size_t done = 0, count = 1; done < steps.size(); done += count) {

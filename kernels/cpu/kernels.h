@@ -13,7 +13,7 @@
 namespace ketseal::cpu {
 
 constexpr unsigned kMaxBlockQubits = 11;
-// Sums are taken over pieces of at most this many qubits.
+// A piece is the amplitudes that differ only in this many lowest qubits. It lies in one run of memory.
 constexpr unsigned kPieceQubits = 10;
 
 // Cache lines that will be needed next, to be asked for a few at a time while the kernels compute.
@@ -24,9 +24,10 @@ struct Prefetch {
 };
 
 struct Block {
-  std::byte* base = nullptr;     // Where its first amplitude is stored.
-  std::span<const size_t> rows;  // Where each row is stored, from there.
-  uint64_t index = 0;            // Of its first amplitude.
+  std::byte* base = nullptr;           // Where its first amplitude is stored.
+  std::span<const size_t> rows;        // Where each row is stored, from there.
+  std::span<const size_t> moved_rows;  // Where each row goes back to.
+  uint64_t index = 0;                  // Of its first amplitude.
 };
 
 // Two pieces of a state, each of `amplitudes` in a row. Index i of `piece` meets index i ^ flips of

@@ -187,4 +187,19 @@ std::vector<Step> make_steps(const std::vector<Op>& ops, size_t first, size_t la
   return steps;
 }
 
+std::vector<size_t> move_rows(std::vector<Step>& steps, std::vector<size_t> rows) {
+  for (; !steps.empty(); steps.pop_back()) {
+    const Step& step = steps.back();
+    if (step.form != Form::flip || step.inner_targets != 0 || step.control_lanes != 0 ||
+        step.controls_outside != 0)
+      break;
+    size_t row = 0;
+    do {
+      std::swap(rows[row | step.control_rows], rows[row | step.control_rows | step.target_rows[0]]);
+      row = next_subset(row, step.free_rows);
+    } while (row != 0);
+  }
+  return rows;
+}
+
 }  // namespace ketseal::cpu

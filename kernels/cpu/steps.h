@@ -74,6 +74,10 @@ struct BlockShape {
 // The steps for the gates from `first` up to `last`, whose targets lie in the block.
 std::vector<Step> make_steps(const std::vector<Op>& ops, size_t first, size_t last, const BlockShape& shape);
 
+// Flips that only exchange whole rows need no step if they come last, since the rows can be stored elsewhere
+// instead. Takes such steps off the end, and gives where the rows that were read from `rows` must go.
+std::vector<size_t> move_rows(std::vector<Step>& steps, std::vector<size_t> rows);
+
 uint64_t coefficient_word(int64_t part, uint32_t width);
 
 }  // namespace ketseal::cpu
