@@ -12,7 +12,7 @@ constexpr uint32_t kMaxSyntaxDepth = 256;
 constexpr uint32_t kMaxExpansionDepth = 512;
 constexpr uint64_t kMaxInstructions = uint64_t{1} << 24;
 constexpr uint64_t kMaxModifiedGates = uint64_t{1} << 21;  // Held under `inv` and `pow` at one time.
-constexpr uint64_t kMaxSteps = uint64_t{1} << 27;          // A step is about one node of the tree, visited.
+constexpr uint64_t kMaxSteps = 200'000'000;                // A step is about one node of the tree, visited.
 constexpr uint64_t kMaxUnrolledWhileTrips = uint64_t{1} << 20;
 constexpr uint32_t kMaxVariableBits = 1U << 26;
 

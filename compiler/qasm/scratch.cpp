@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <ranges>
 
 #include "compiler/qasm/output.h"
 #include "oplog/limits.h"
@@ -12,8 +11,9 @@
 namespace ketseal::qasm {
 namespace {
 
-auto bits_of(BitRange range) {
-  return std::views::iota(range.first, range.first + range.count);
+bool is_dead(BitRange range, const std::vector<bool>& live) {
+  const auto first = live.begin() + range.first;
+  return std::count(first, first + range.count, true) == 0;
 }
 
 // These two pass each range by reference, so that it can be renumbered.
@@ -67,8 +67,7 @@ enum class Fate : uint8_t { kept, removed, last_copy };
 // Whether it copies bits that nothing reads afterwards.
 bool is_last_copy(const Set& set, const std::vector<bool>& live) {
   const auto* source = set.value.size() == 1 ? std::get_if<BitRange>(set.value.data()) : nullptr;
-  return source != nullptr && source->count == set.bits.count &&
-         std::ranges::none_of(bits_of(*source), [&](uint32_t bit) { return live[bit]; });
+  return source != nullptr && source->count == set.bits.count && is_dead(*source, live);
 }
 
 // Among blocks, a bit counts as live wherever it is, if anything reads it.
@@ -84,7 +83,7 @@ std::vector<Fate> find_dead_stores(Circuit& circuit, uint32_t register_bits, boo
   std::vector<Fate> fates(circuit.instructions.size(), Fate::kept);
   for (size_t k = fates.size(); k-- != 0;) {
     if (const auto* set = std::get_if<Set>(&circuit.instructions[k])) {
-      if (std::ranges::none_of(bits_of(set->bits), [&](uint32_t bit) -> bool { return live[bit]; })) {
+      if (is_dead(set->bits, live)) {
         fates[k] = Fate::removed;
         continue;
       }
@@ -107,12 +106,12 @@ void forward_measurements(Circuit& circuit, uint32_t bits, std::vector<Fate>& fa
     if (fates[k] == Fate::last_copy) {
       const Set& set = std::get<Set>(circuit.instructions[k]);
       const uint32_t from = std::get<BitRange>(set.value[0]).first, to = set.bits.first;
-      const auto offsets = bits_of({0, set.bits.count});
-      const auto can_move = [&](uint32_t n) {
-        return measurement_at(last_use[from + n]) != nullptr && last_use[to + n] < last_use[from + n];
-      };
-      if (std::ranges::all_of(offsets, can_move)) {
-        for (const uint32_t n : offsets) {
+      bool can_move = true;
+      for (uint32_t n = 0; can_move && n < set.bits.count; ++n) {
+        can_move = measurement_at(last_use[from + n]) != nullptr && last_use[to + n] < last_use[from + n];
+      }
+      if (can_move) {
+        for (uint32_t n = 0; n < set.bits.count; ++n) {
           measurement_at(last_use[from + n])->bit = to + n;
           last_use[to + n] = last_use[from + n];
           last_use[from + n] = static_cast<ptrdiff_t>(k);

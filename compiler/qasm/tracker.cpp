@@ -4,7 +4,7 @@
 
 #include <algorithm>
 #include <bit>
-#include <ranges>
+#include <span>
 
 #include "compiler/qasm/limits.h"
 #include "oplog/limits.h"
@@ -59,7 +59,7 @@ void Tracker::put(BitRange range, const Knowledge& knowledge) {
 
 Word Tracker::read(BitRange range) const {
   const Knowledge now = get(range);
-  const Word known{static_cast<int64_t>(now.value)};
+  Word known{static_cast<int64_t>(now.value)};
   if (now.unknown == 0) return known;
   Word held{0, {range}};
   if (now.stale == 0) return held;
@@ -126,11 +126,10 @@ void Tracker::open_block(Instruction opener) {
 // Goes back to what was known when the innermost block opened.
 void Tracker::undo_changes(std::vector<BitRange>& changed) {
   std::vector<Change>& changes = blocks_.back().changes;
-  for (const Change& change : std::views::reverse(changes)) {
-    put(change.range, change.before);
-    changed.push_back(change.range);
+  for (; !changes.empty(); changes.pop_back()) {
+    put(changes.back().range, changes.back().before);
+    changed.push_back(changes.back().range);
   }
-  changes.clear();
   std::ranges::sort(changed, {}, [](BitRange range) { return std::pair(range.first, range.count); });
   changed.erase(std::unique(changed.begin(), changed.end()), changed.end());
   jumping_to_.reset();
