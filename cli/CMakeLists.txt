@@ -1,11 +1,13 @@
 find_package(CLI11 REQUIRED)
 
 # What both programs share links neither the engine nor the compiler.
-add_library(cli_common STATIC command_line.cpp options.cpp output.cpp reports.cpp verify_command.cpp)
+set(common command_line.cpp options.cpp output.cpp reports.cpp verify_command.cpp)
+add_library(cli_common STATIC ${common})
 target_link_libraries(cli_common PUBLIC ketseal_api_verify PRIVATE CLI11::CLI11)
 
-add_executable(ketseal ketseal_main.cpp compile_command.cpp devices_command.cpp engine_options.cpp keygen_command.cpp
-                       run_command.cpp run_report.cpp)
+file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+list(REMOVE_ITEM sources ${common} verify_main.cpp)
+add_executable(ketseal ${sources})
 target_link_libraries(ketseal PRIVATE cli_common ketseal_api)
 
 add_executable(ketseal-verify verify_main.cpp)

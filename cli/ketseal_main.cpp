@@ -1,6 +1,7 @@
-#include <array>
+#include <vector>
 
 #include "cli/commands.h"
+#include "cli/conformance_commands.h"
 
 int main(int argc, char** argv) {
   using namespace ketseal::cli;
@@ -10,7 +11,12 @@ int main(int argc, char** argv) {
       .examples = {"run circuit.qasm --shots 1000", "keygen lab",
                    "run circuit.qasm --key lab.key --out result", "verify result.cert.json --pub lab.pub",
                    "run --help"}};
-  const std::array commands = {run_command(), compile_command(), keygen_command(),
-                               verify_command(ketseal::check_source), devices_command()};
+  std::vector<std::unique_ptr<Command>> commands;
+  commands.push_back(run_command());
+  commands.push_back(compile_command());
+  commands.push_back(keygen_command());
+  commands.push_back(verify_command(ketseal::check_source));
+  add_conformance_commands(commands);
+  commands.push_back(devices_command());
   return run_program(usage, commands, {argv, static_cast<size_t>(argc)});
 }
