@@ -2,6 +2,7 @@
 
 #include <filesystem>
 #include <string>
+#include <string_view>
 
 namespace ketseal {
 
@@ -11,7 +12,8 @@ struct KeyFiles {
   std::string fingerprint;
 };
 
-// Writes a new key pair to BASE.key and BASE.pub. Never overwrites.
-KeyFiles keygen(const std::filesystem::path& base);
+// Writes a new key pair to BASE.key and BASE.pub. Never overwrites. A passphrase that is not empty
+// encrypts the private key.
+KeyFiles keygen(const std::filesystem::path& base, std::string_view passphrase = {});
 
 }  // namespace ketseal

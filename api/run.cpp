@@ -34,6 +34,7 @@ void check_files(const Program& program, const RunOptions& options, const std::o
   std::vector<std::filesystem::path> inputs = {program.path};
   if (signer) outputs = signer->files();
   if (options.signing) inputs.push_back(options.signing->key);
+  if (options.signing && options.signing->conformance) inputs.push_back(*options.signing->conformance);
   if (options.state) outputs.push_back({*options.state});
   check_outputs(outputs, inputs, options.overwrite);
   if (options.state) require_room_for_npy(program.log.header, *options.state);

@@ -12,6 +12,7 @@
 #include "api/program.h"
 #include "oplog/job.h"
 #include "support/files.h"
+#include "support/passphrase.h"
 
 namespace ketseal {
 
@@ -20,7 +21,9 @@ constexpr uint64_t kDefaultShots = 1024;
 
 struct Signing {
   std::filesystem::path key;
-  std::filesystem::path base;  // Of BASE.oplog, BASE.qasm and BASE.cert.json.
+  std::filesystem::path base;                        // Of BASE.oplog, BASE.qasm and BASE.cert.json.
+  std::optional<std::filesystem::path> conformance;  // The device's conformance certificate.
+  Passphrase passphrase;
 };
 
 // With no result asked for, a run gives the most likely outcomes. Those of a dynamic circuit, and its

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 #include <openssl/evp.h>
 #include <openssl/pem.h>
+#include <openssl/pkcs12.h>
 
 #include <memory>
 
@@ -20,6 +21,8 @@ struct Free {
   void operator()(EVP_PKEY* key) const { EVP_PKEY_free(key); }
   void operator()(EVP_MD_CTX* context) const { EVP_MD_CTX_free(context); }
   void operator()(BIO* buffer) const { BIO_free(buffer); }
+  void operator()(PKCS8_PRIV_KEY_INFO* plain) const { PKCS8_PRIV_KEY_INFO_free(plain); }
+  void operator()(X509_SIG* encrypted) const { X509_SIG_free(encrypted); }
 };
 using Key = std::unique_ptr<EVP_PKEY, Free>;
 using Context = std::unique_ptr<EVP_MD_CTX, Free>;
@@ -52,17 +55,55 @@ PrivateKey private_part(const Key& key) {
   return result;
 }
 
-Key load(const fs::path& path, decltype(PEM_read_bio_PUBKEY) read_pem, std::string_view what) {
+// Text that is wiped when it goes.
+struct Secret {
+  std::string text;
+  ~Secret() { OPENSSL_cleanse(text.data(), text.size()); }
+};
+
+// OpenSSL's callback. It gives no passphrase, and notes that one is wanted, until `text` is set.
+struct PassphraseSlot {
+  const std::string* text = nullptr;
+  bool wanted = false;
+
+  static int fill(char* buffer, int size, int /*writing*/, void* self) {
+    auto& slot = *static_cast<PassphraseSlot*>(self);
+    slot.wanted = true;
+    return slot.text == nullptr ? -1 : static_cast<int>(slot.text->copy(buffer, static_cast<size_t>(size)));
+  }
+};
+
+Key load(const fs::path& path, decltype(PEM_read_bio_PUBKEY) read_pem, std::string_view what,
+         const Passphrase& passphrase) {
   constexpr uint64_t kKeyFileBytes = 1U << 20;
-  std::string file = read_file(path, kKeyFileBytes);
-  const std::string_view text = without_bom(file);
-  const Buffer buffer(BIO_new_mem_buf(text.data(), static_cast<int>(text.size())));
-  // Without this, OpenSSL would ask for a passphrase on the terminal.
-  pem_password_cb* const no_passphrase = [](char*, int, int, void*) { return -1; };
-  Key key(buffer ? read_pem(buffer.get(), nullptr, no_passphrase, nullptr) : nullptr);
-  OPENSSL_cleanse(file.data(), file.size());
+  const Secret file{read_file(path, kKeyFileBytes)};
+  const std::string_view text = without_bom(file.text);
+  PassphraseSlot slot;
+  const auto read = [&] {
+    const Buffer buffer(BIO_new_mem_buf(text.data(), static_cast<int>(text.size())));
+    return Key(buffer ? read_pem(buffer.get(), nullptr, PassphraseSlot::fill, &slot) : nullptr);
+  };
+  Key key = read();
+  if (!key && slot.wanted && passphrase) {
+    const Secret secret{passphrase()};
+    slot.text = &secret.text;
+    key = read();
+    if (!key) throw Error(ErrorKind::input, fmt::format("the passphrase does not open {}", path.string()));
+  }
   if (key && EVP_PKEY_get_id(key.get()) == EVP_PKEY_ED25519) return key;
   throw Error(ErrorKind::input, fmt::format("{} does not hold {}", path.string(), what));
+}
+
+bool write_private_pem(const Buffer& pem, const Key& key, std::string_view passphrase) {
+  const std::unique_ptr<PKCS8_PRIV_KEY_INFO, Free> plain(EVP_PKEY2PKCS8(key.get()));
+  if (!plain) return false;
+  if (passphrase.empty()) return PEM_write_bio_PKCS8_PRIV_KEY_INFO(pem.get(), plain.get()) == 1;
+  // OpenSSL's own 2,048 rounds of PBKDF2 would make guessing cheap.
+  constexpr int kRounds = 600'000, kSaltBytes = 16;
+  const std::unique_ptr<X509_SIG, Free> encrypted(PKCS8_encrypt(-1, EVP_aes_256_cbc(), passphrase.data(),
+                                                                static_cast<int>(passphrase.size()), nullptr,
+                                                                kSaltBytes, kRounds, plain.get()));
+  return encrypted && PEM_write_bio_PKCS8(pem.get(), encrypted.get()) == 1;
 }
 
 void drain(const Buffer& buffer, const Sink& sink) {
@@ -81,27 +122,32 @@ PrivateKey generate_key() {
   return private_part(Key(EVP_PKEY_Q_keygen(nullptr, nullptr, "ED25519")));
 }
 
-void save_keys(const PrivateKey& key, const fs::path& private_path, const fs::path& public_path) {
+void save_keys(const PrivateKey& key, const fs::path& private_path, const fs::path& public_path,
+               std::string_view passphrase) {
+  if (passphrase.size() >= PEM_BUFSIZE) {
+    throw Error(ErrorKind::limit, fmt::format("a passphrase is limited to {} bytes", PEM_BUFSIZE - 1));
+  }
   const Key pair = to_openssl(key);
   const Buffer private_pem(BIO_new(BIO_s_secmem())), public_pem(BIO_new(BIO_s_mem()));
-  require(pair && private_pem && public_pem &&
-          PEM_write_bio_PrivateKey(private_pem.get(), pair.get(), nullptr, nullptr, 0, nullptr, nullptr) ==
-              1 &&
+  require(pair && private_pem && public_pem && write_private_pem(private_pem, pair, passphrase) &&
           PEM_write_bio_PUBKEY(public_pem.get(), pair.get()) == 1);
   write_files({{private_path, [&](const Sink& sink) { drain(private_pem, sink); }, true},
                {public_path, [&](const Sink& sink) { drain(public_pem, sink); }}},
               Overwrite::never);
 }
 
-PrivateKey load_private_key(const fs::path& path) {
-  return private_part(
-      load(path, PEM_read_bio_PrivateKey,
-           "an unencrypted Ed25519 private key in PEM form, such as a .key file from keygen"));
+PrivateKey load_private_key(const fs::path& path, const Passphrase& passphrase) {
+  const Passphrase refuse = [&]() -> std::string {
+    throw Error(ErrorKind::input, fmt::format("{} needs a passphrase", path.string()));
+  };
+  return private_part(load(path, PEM_read_bio_PrivateKey,
+                           "an Ed25519 private key in PEM form, such as a .key file from keygen",
+                           passphrase ? passphrase : refuse));
 }
 
 PublicKey load_public_key(const fs::path& path) {
-  return public_part(
-      load(path, PEM_read_bio_PUBKEY, "an Ed25519 public key in PEM form, such as a .pub file from keygen"));
+  return public_part(load(path, PEM_read_bio_PUBKEY,
+                          "an Ed25519 public key in PEM form, such as a .pub file from keygen", {}));
 }
 
 std::string fingerprint(const PublicKey& key) {

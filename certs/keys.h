@@ -6,6 +6,8 @@
 #include <string>
 #include <string_view>
 
+#include "support/passphrase.h"
+
 // Ed25519 keys, stored as the PEM files that OpenSSL writes.
 namespace ketseal {
 
@@ -22,10 +24,11 @@ struct PrivateKey {
 
 PrivateKey generate_key();
 // Writes the private key with mode 0600, and the public key. Writes neither if one of them exists.
+// A passphrase that is not empty encrypts the private key.
 void save_keys(const PrivateKey& key, const std::filesystem::path& private_path,
-               const std::filesystem::path& public_path);
+               const std::filesystem::path& public_path, std::string_view passphrase = {});
 // Throw a file error, or an input error that says what the file should hold.
-PrivateKey load_private_key(const std::filesystem::path& path);
+PrivateKey load_private_key(const std::filesystem::path& path, const Passphrase& passphrase = {});
 PublicKey load_public_key(const std::filesystem::path& path);
 
 // As OpenSSH gives it: "SHA256:" and 43 characters.

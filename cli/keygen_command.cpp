@@ -1,5 +1,6 @@
 #include "api/keygen.h"
 #include "cli/commands.h"
+#include "support/error.h"
 
 namespace ketseal::cli {
 namespace {
@@ -7,16 +8,26 @@ namespace {
 class KeygenCommand : public Command {
  public:
   Usage usage() override {
-    return {"keygen",
-            "Make an Ed25519 key pair for signing runs",
-            {{"Options",
-              {{"NAME", "", "Writes NAME.key and NAME.pub; never overwrites", text_into(name_),
-                Option::required}}}},
-            {"keygen lab"}};
+    // Whoever names a passphrase wants it used.
+    Option from_file = passphrase_option(passphrase_, true);
+    from_file.set = [this, set = from_file.set](const std::string& path) {
+      set(path);
+      protect_ = true;
+    };
+    return {
+        "keygen",
+        "Make an Ed25519 key pair for signing runs",
+        {{"Options",
+          {{"NAME", "", "Writes NAME.key and NAME.pub; never overwrites", text_into(name_), Option::required},
+           {"--protect", "", "Encrypt the private key with a passphrase", flag_into(protect_, true)},
+           from_file}}},
+        {"keygen lab", "keygen lab --protect"}};
   }
 
   void run(Output& output) override {
-    const KeyFiles files = keygen(name_);
+    const std::string passphrase = protect_ ? passphrase_() : "";
+    if (protect_ && passphrase.empty()) throw Error(ErrorKind::usage, "the passphrase is empty");
+    const KeyFiles files = keygen(name_, passphrase);
     if (output.json) {
       Json json(output);
       json.object().key("private_key").string(files.private_key.string());
@@ -31,6 +42,8 @@ class KeygenCommand : public Command {
 
  private:
   std::string name_;
+  bool protect_ = false;
+  Passphrase passphrase_;
 };
 
 }  // namespace

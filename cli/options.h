@@ -6,6 +6,8 @@
 #include <string_view>
 #include <vector>
 
+#include "support/passphrase.h"
+
 // A command's options are a table of these records, from which the parser and the help are made.
 namespace ketseal::cli {
 
@@ -49,5 +51,8 @@ Setter flag_into(Target& target, Target value) {
 }
 
 Option threads_option(unsigned& threads);
+
+// --passphrase-file. Without it, `passphrase` reads KETSEAL_PASSPHRASE, or else asks on the terminal.
+Option passphrase_option(Passphrase& passphrase, bool ask_twice = false);
 
 }  // namespace ketseal::cli

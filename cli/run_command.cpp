@@ -37,7 +37,10 @@ class RunCommand : public Command {
              result_options(),
              {"Signing",
               {{"--key", "FILE", "Probe the device, and sign the run with this private key", text_into(key_)},
-               {"--out", "BASE", "Write BASE.cert.json, BASE.oplog and BASE.qasm", text_into(base_)}}},
+               {"--out", "BASE", "Write BASE.cert.json, BASE.oplog and BASE.qasm", text_into(base_)},
+               passphrase_option(passphrase_),
+               {"--conformance", "CERT", "Cite this conformance certificate of the device",
+                text_into(conformance_)}}},
              compiler_options(compile_options_),
              device_options(options_.device),
              tuning_options(options_.device)},
@@ -50,7 +53,8 @@ class RunCommand : public Command {
     if (key_.has_value() != base_.has_value()) {
       throw Error(ErrorKind::usage, "signing needs both --key FILE and --out BASE");
     }
-    if (key_ && base_) options_.signing = {*key_, *base_};
+    if (conformance_ && !key_) throw Error(ErrorKind::usage, "--conformance needs --key FILE and --out BASE");
+    if (key_ && base_) options_.signing = {*key_, *base_, conformance_, passphrase_};
     if (options_.memory && options_.shots == 0) throw Error(ErrorKind::usage, "--memory needs --shots N");
 
     Timings timings;
@@ -100,6 +104,8 @@ class RunCommand : public Command {
   std::unordered_set<std::string> indices_;  // Each becomes a key of a JSON object, so it is asked for once.
   std::optional<std::string> key_;
   std::optional<std::string> base_;
+  std::optional<std::filesystem::path> conformance_;
+  Passphrase passphrase_;
   bool profile_ = false;
 };
 
