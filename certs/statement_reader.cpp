@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "certs/conformance_statement.h"
 #include "certs/run_statement.h"
 #include "support/json.h"
 
@@ -122,20 +123,37 @@ ResultRecord read_results(JsonValue predicate) {
   return results;
 }
 
-}  // namespace
+PassedPart read_part(JsonValue json) {
+  json.allow_only({"name", "cases", "runs"});
+  return {read_filled_text(json["name"]), read_count(json["cases"]), read_count(json["runs"])};
+}
 
-RunStatement parse_run_statement(std::string_view json, const std::string& name) {
-  JsonDocument document(name);
-  const JsonValue root = document.parse(json);
+std::string read_digest(JsonValue value) {
+  const std::string_view hex = value.string();
+  if (hex.size() != 64 || hex.find_first_not_of("0123456789abcdef") != std::string_view::npos)
+    value.expected("64 lower-case hex digits");
+  return std::string(hex);
+}
+
+// Checks what lies round the predicate.
+JsonValue read_subject(JsonValue root, std::string_view predicate_type) {
   require_text(root["_type"], kStatementType);
-  require_text(root["predicateType"], kRunPredicateType);
+  require_text(root["predicateType"], predicate_type);
   root.allow_only({"_type", "subject", "predicateType", "predicate"});
 
   if (root["subject"].items().size() != 1) root["subject"].expected("one subject");
   const JsonValue subject = *root["subject"].items().begin();
   subject.allow_only({"name", "digest"});
   subject["digest"].allow_only({"sha256"});
+  return subject;
+}
 
+}  // namespace
+
+RunStatement parse_run_statement(std::string_view json, const std::string& name) {
+  JsonDocument document(name);
+  const JsonValue root = document.parse(json);
+  const JsonValue subject = read_subject(root, kRunPredicateType);
   const JsonValue predicate = root["predicate"];
   predicate.allow_only({"implementations", "width", "error_bound", "source", "request", "state_digest",
                         "weight", "amplitudes", "likely", "counts", "counts_digest", "memory_digest",
@@ -150,6 +168,27 @@ RunStatement parse_run_statement(std::string_view json, const std::string& name)
           .request = read_request(predicate["request"]),
           .seeded = predicate["request"].find("seed").has_value(),
           .results = read_results(predicate)};
+}
+
+ConformanceStatement parse_conformance_statement(std::string_view json, const std::string& name) {
+  JsonDocument document(name);
+  const JsonValue root = document.parse(json);
+  const JsonValue subject = read_subject(root, kConformancePredicateType);
+  const JsonValue predicate = root["predicate"];
+  predicate.allow_only({"implementation", "release", "suite_digest", "proof_digest", "seed", "parts",
+                        "answers_digest", "mutants"});
+  const JsonValue mutants = predicate["mutants"];
+  mutants.allow_only({"total", "caught"});
+  require_text(subject["name"], kConformanceSubject);
+  require_text(subject["digest"]["sha256"], read_digest(predicate["implementation"]["build_id"]));
+  return {.probed = read_implementation(predicate["implementation"]),
+          .release = read_text(predicate["release"]),
+          .suite_digest = read_digest(predicate["suite_digest"]),
+          .proof_digest = read_digest(predicate["proof_digest"]),
+          .seed = predicate["seed"].uint64_string(),
+          .parts = read_list(predicate["parts"], read_part),
+          .answers_digest = read_digest(predicate["answers_digest"]),
+          .mutants = {read_count(mutants["total"]), read_count(mutants["caught"])}};
 }
 
 }  // namespace ketseal

@@ -4,6 +4,7 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
+#include "certs/conformance_statement.h"
 #include "certs/run_statement.h"
 #include "support/json.h"
 
@@ -80,6 +81,15 @@ std::string in_brief(const Json& value) {
   return value.is_string() ? quote_briefly(value.get_ref<const std::string&>()) : value.dump();
 }
 
+std::string in_toto(std::string_view name, std::string_view digest, std::string_view type, Json predicate) {
+  const Json subject = {{"name", name}, {"digest", {{"sha256", digest}}}};
+  const Json root = {{"_type", kStatementType},
+                     {"subject", Json::array({subject})},
+                     {"predicateType", type},
+                     {"predicate", std::move(predicate)}};
+  return root.dump(-1, ' ', false, Json::error_handler_t::replace);
+}
+
 }  // namespace
 
 std::string to_json(const RunStatement& statement) {
@@ -92,13 +102,22 @@ std::string to_json(const RunStatement& statement) {
   predicate["error_bound"] = {{"rounding", rounding}, {"translation", translation}, {"total", total}};
   if (statement.source) predicate["source"] = json_of(*statement.source);
   predicate["request"] = json_of(statement.request, statement.seeded);
+  return in_toto(statement.oplog_name, statement.oplog_digest, kRunPredicateType, std::move(predicate));
+}
 
-  const Json subject = {{"name", statement.oplog_name}, {"digest", {{"sha256", statement.oplog_digest}}}};
-  const Json root = {{"_type", kStatementType},
-                     {"subject", Json::array({subject})},
-                     {"predicateType", kRunPredicateType},
-                     {"predicate", std::move(predicate)}};
-  return root.dump(-1, ' ', false, Json::error_handler_t::replace);
+std::string to_json(const ConformanceStatement& statement) {
+  Json parts = Json::array();
+  for (const auto& [name, cases, runs] : statement.parts)
+    parts.push_back({{"name", name}, {"cases", cases}, {"runs", runs}});
+  return in_toto(kConformanceSubject, statement.probed.implementation.build_id, kConformancePredicateType,
+                 {{"implementation", json_of(statement.probed)},
+                  {"release", statement.release},
+                  {"suite_digest", statement.suite_digest},
+                  {"proof_digest", statement.proof_digest},
+                  {"seed", std::to_string(statement.seed)},
+                  {"parts", parts},
+                  {"answers_digest", statement.answers_digest},
+                  {"mutants", {{"total", statement.mutants.total}, {"caught", statement.mutants.caught}}}});
 }
 
 std::optional<std::string> first_difference(const ResultRecord& claimed, const ResultRecord& replayed) {
