@@ -132,8 +132,9 @@ class Scheduler {
       uint64_t layer_targets = 0;
       for (const uint32_t piece : layer) layer_targets |= frontier_.targets(piece);
       terms_.flush(layer_targets);
+      // Rotations follow their table at once, and those on the lowest qubits, which number lanes, come last.
       std::ranges::sort(layer, {}, [&](uint32_t piece) {
-        return std::pair(input_[piece].kind == Piece::Kind::rotation, frontier_.targets(piece));
+        return std::pair(input_[piece].kind != Piece::Kind::rotation, ~frontier_.targets(piece));
       });
       for (const uint32_t piece : layer) write(piece);
     }

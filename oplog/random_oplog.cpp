@@ -132,7 +132,18 @@ class Generator {
     log_.ops.emplace_back(std::move(gate));
   }
 
-  // A rotation that pays in advance for the gains of a layer of shears, as the compiler writes them.
+  Gate table(double scale) {
+    Gate gate{.selectors = shuffled_qubits()};
+    gate.selectors.resize(std::min<size_t>(gate.selectors.size(), below(5)));
+    while (gate.entries.size() < gate.matrices()) {
+      const auto [re, im] = direction();
+      gate.entries.push_back({part(scale * re), part(scale * im)});
+    }
+    return gate;
+  }
+
+  // A rotation or a table that pays in advance for the gains of a layer of shears, as the compiler writes
+  // them.
   void add_shears() {
     std::vector<Qubit> qubits = shuffled_qubits();
     qubits.resize(std::min<size_t>(qubits.size(), 1 + below(6)));
@@ -150,7 +161,18 @@ class Generator {
       scale /= std::sqrt(1 + t * t);
     }
     const bool underpay = shape_.wild && below(4) == 0;
-    log_.ops[payer] = Gate{.targets = {below(shape_.qubits)}, .entries = real_rotation(underpay ? 1 : scale)};
+    if (underpay) scale = 1;
+    log_.ops[payer] = below(2) == 0 ? Gate{.targets = {below(shape_.qubits)}, .entries = real_rotation(scale)}
+                                    : table(scale);
+  }
+
+  // Flips in a row, each controlled by the target before it.
+  void add_ladder() {
+    const std::vector<Qubit> qubits = shuffled_qubits();
+    for (size_t k = 1; k < qubits.size(); ++k) {
+      log_.ops.emplace_back(
+          Gate{.targets = {qubits[k]}, .controls = {qubits[k - 1]}, .entries = matrix(2, 2)});
+    }
   }
 
   void add_classical_header() {
@@ -192,6 +214,7 @@ class Generator {
   void add_any() {
     const uint32_t choice = shape_.qubits == 0 ? 0 : below(shape_.dynamic ? 12 : 8);
     if (choice < 6) return add_gate();
+    if (choice == 6 && below(2) == 0) return add_ladder();
     if (choice < 8) return add_shears();
     if (choice < 10) return add_collapse();
     return choice == 10 ? add_branch() : add_loop();

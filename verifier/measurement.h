@@ -32,7 +32,7 @@ void collapse(State<Part>& state, Qubit qubit, bool outcome, unsigned shift, boo
       Amplitude<Part>&at_zero = state.amplitudes[index], &at_one = state.amplitudes[index | bit(qubit)];
       const Amplitude<Part> kept = outcome ? at_one : at_zero;
       at_zero = at_one = {};
-      (final_value ? at_one : at_zero) = {kept.re << shift, kept.im << shift};
+      (final_value ? at_one : at_zero) = Amplitude<Part>{kept.re << shift, kept.im << shift};
     }
   });
 }

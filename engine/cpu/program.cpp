@@ -9,7 +9,8 @@
 namespace ketseal::cpu {
 namespace {
 
-constexpr unsigned kRunQubits = 5;  // Memory is fast only in runs of several cache lines.
+constexpr unsigned kRunQubits = 5,
+                   PF = 1;  // Memory is fast only in runs of several cache lines.
 constexpr size_t kOpsPerPass = 512;
 constexpr size_t kCachedStateBytes = size_t{4} << 20;
 constexpr uint64_t kTilesPerBatch = 16;
@@ -35,7 +36,7 @@ size_t run_tile(const Machine& machine, const Program& program, std::byte* state
     uint64_t block_index = 0;
     do {
       const uint64_t index = tile_index | block_index;
-      const Block block{state + machine.addressing.offset(index), group.rows, group.moved_rows, index};
+      const Block block{state + machine.addressing.offset(index), group.rows, index};
       done = std::min(done, machine.kernels().run_block(group.steps, block, prefetch));
       block_index = next_subset(block_index, blocks);
     } while (block_index != 0);
@@ -50,10 +51,10 @@ size_t run_tile(const Machine& machine, const Program& program, std::byte* state
 size_t Program::bytes() const {
   size_t total = lines.size() * sizeof(size_t);
   for (const Group& group : groups) {
-    total += 2 * group.rows.size() * sizeof(size_t);
+    total += group.rows.size() * sizeof(size_t);
     for (const Step& step : group.steps) {
       total += sizeof step + step.coefficients.size() * sizeof(Line) +
-               step.matrix_of_row.size() * sizeof(uint32_t);
+               (step.matrix_of_row.size() + step.row_cycles.size()) * sizeof(uint32_t);
     }
   }
   return total;
@@ -81,7 +82,7 @@ Program prepare(const Machine& machine, const Pass& pass) {
                 .rows = offsets_of(machine.addressing, run.tile & ~low_bits(instructions.lane_qubits))};
     for (size_t op = run.first; op < run.last; ++op)
       group.targets |= mask_of(std::get<Gate>(ops[op]).targets);
-    group.moved_rows = move_rows(group.steps, group.rows);
+
     program.groups.push_back(std::move(group));
   }
   if (machine.addressing.bytes() > kCachedStateBytes) {

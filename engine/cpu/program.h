@@ -16,7 +16,6 @@ struct Group {
   uint64_t targets = 0;  // Those that the gates act on.
   std::vector<Step> steps;
   std::vector<size_t> rows;
-  std::vector<size_t> moved_rows;
 };
 
 // A pass, ready to run: the state falls into tiles, which stay in cache while each group sweeps them.

@@ -8,8 +8,8 @@
 
 #include <hwy/highway.h>
 
-#include "kernels/cpu/gates-inl.h"
 #include "kernels/cpu/kernels.h"
+#include "kernels/cpu/shears-inl.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace ketseal::cpu::HWY_NAMESPACE {
@@ -55,7 +55,7 @@ template <uint32_t kWidth>
 HWY_INLINE void pack(const Block block, const uint64_t* HWY_RESTRICT words) {
   const size_t rows = block.rows.size();
   HWY_UNROLL(4) for (size_t row = 0; row < rows; ++row, words += kRowWords) {
-    auto* stored = reinterpret_cast<uint64_t*>(block.base + block.moved_rows[row]);
+    auto* stored = reinterpret_cast<uint64_t*>(block.base + block.rows[row]);
     const Words re = hn::Load(kWords, words), im = hn::Load(kWords, words + kLanes);
     if constexpr (kWidth == 32) {
       const Words both = (re & all(0xffffffff)) | hn::ShiftLeft<32>(im);
@@ -120,7 +120,8 @@ size_t run_block(std::span<const Step> steps, const Block& block, Prefetch& pref
     if ((block.index & step.controls_outside) != step.controls_outside) {
       // The gate leaves this block alone.
     } else if (step.form == Form::flip) {
-      apply_flip(step, words);
+      count = step.chain;
+      count == 1 ? apply_flip(step, words) : move_rows(step.row_cycles, words);
     } else if (kWidth == 32 && kFuses && watch.allows(step.chain_range)) {
       count = step.chain;
       apply_steps<Fused, kLongestChain>(&step, count, block.index, words);

@@ -1,4 +1,4 @@
-// The loops that apply one step, or a chain of them, to an unpacked block. Included once for each instruction
+// The loops that apply any matrices, or flips, to an unpacked block. Included once for each instruction
 // set.
 #if defined(KETSEAL_CPU_GATES_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef KETSEAL_CPU_GATES_INL_H
@@ -84,10 +84,15 @@ HWY_INLINE Words apply_outer_matrices(const Step& step, const uint64_t* matrices
                        : apply_matrices<Math, kOuter, 0, false, kReal>(step, matrices, block);
 }
 
+// The coefficients that the selectors outside the block choose.
+HWY_INLINE const uint64_t* coefficients_at(const Step& step, uint64_t index) {
+  return step.coefficients.front().words.data() +
+         gather(index, step.selectors_outside) * step.words_per_choice;
+}
+
 template <class Math>
 HWY_INLINE Words apply_matrices(const Step& step, uint64_t index, uint64_t* block) {
-  const uint64_t* matrices =
-      step.coefficients.front().words.data() + gather(index, step.selectors_outside) * step.words_per_choice;
+  const uint64_t* matrices = coefficients_at(step, index);
   if (step.form == Form::real) {
     return step.inner_targets == 0 ? apply_outer_matrices<Math, 1, true>(step, matrices, block)
                                    : apply_matrices<Math, 0, 1, true, true>(step, matrices, block);
@@ -100,70 +105,6 @@ HWY_INLINE Words apply_matrices(const Step& step, uint64_t index, uint64_t* bloc
     case 4: return apply_matrices<Math, 1, 1, true, false>(step, matrices, block);
     default: return apply_matrices<Math, 0, 2, true, false>(step, matrices, block);
   }
-}
-
-// A real matrix never mixes real and imaginary parts, so shears take one vector of a row at a time. Each X of
-// a crossed shear commutes exactly with the shears on other qubits, and waits for the store.
-template <class Math, size_t kChain>
-HWY_NOINLINE Words apply_outer_shears(const Step* steps, uint64_t* HWY_RESTRICT block) {
-  constexpr size_t kVectors = size_t{1} << kChain;
-  typename Math::Factor upper[kChain], lower[kChain];
-  size_t offsets[kVectors] = {};
-  size_t crossed = 0, free_rows = steps[0].free_rows;
-  KETSEAL_UNROLL for (size_t k = 0; k < kChain; ++k) {
-    upper[k] = Math::factor(all(steps[k].coefficients[0].words[0]));
-    lower[k] = Math::factor(all(steps[k].coefficients[0].words[1]));
-    const size_t offset = steps[k].target_rows[0] * kRowWords;
-    for (size_t v = 0; v < bit(k); ++v) offsets[bit(k) + v] = offsets[v] + offset;
-    crossed |= steps[k].crossed ? offset : 0;
-    free_rows &= steps[k].free_rows;
-  }
-  const size_t free_words = free_rows * kRowWords | kLanes;
-  Words faults = all(0);
-  size_t at = 0;
-  do {
-    Words x[kVectors];
-    KETSEAL_UNROLL for (size_t v = 0; v < kVectors; ++v) x[v] = hn::Load(kWords, block + at + offsets[v]);
-    KETSEAL_UNROLL for (size_t k = 0; k < kChain; ++k) {
-      KETSEAL_UNROLL for (size_t v = 0; v < kVectors; ++v) {
-        if ((v & bit(k)) != 0) continue;
-        const Words a = x[v], b = x[v | bit(k)];
-        x[v] = Math::finish(Math::add(Math::start(a), Math::value(b), upper[k]), faults);
-        x[v | bit(k)] = Math::finish(Math::add(Math::start(b), Math::value(a), lower[k]), faults);
-      }
-    }
-    KETSEAL_UNROLL for (size_t v = 0; v < kVectors; ++v)
-        hn::Store(x[v], kWords, block + at + (offsets[v] ^ crossed));
-    at = next_subset(at, free_words);
-  } while (at != 0);
-  return faults;
-}
-
-template <class Math, size_t kChain>
-HWY_NOINLINE Words apply_inner_shears(const Step* steps, uint64_t* HWY_RESTRICT block) {
-  constexpr size_t kBatch = 2;
-  typename Math::Factor factors[kChain];
-  LaneOrder orders[kChain];
-  uint32_t crossed = 0;
-  KETSEAL_UNROLL for (size_t k = 0; k < kChain; ++k) {
-    factors[k] = Math::factor(coefficient<true>(steps[k].coefficients[0].words.data(), 0));
-    orders[k] = partners(steps[k].target_lanes[0]);
-    crossed |= steps[k].crossed ? steps[k].target_lanes[0] : 0;
-  }
-  const LaneOrder last_order = partners(crossed);
-  const size_t words = (steps[0].free_rows + 1) * kRowWords;
-  Words faults = all(0);
-  for (uint64_t* at = block; at < block + words; at += kBatch * kLanes) {
-    KETSEAL_UNROLL for (size_t v = 0; v < kBatch; ++v) {
-      Words x = hn::Load(kWords, at + v * kLanes);
-      KETSEAL_UNROLL for (size_t k = 0; k < kChain; ++k) {
-        const auto partner = Math::value(hn::TableLookupLanes(x, orders[k]));
-        x = Math::finish(Math::add(Math::start(x), partner, factors[k]), faults);
-      }
-      hn::Store(hn::TableLookupLanes(x, last_order), kWords, at + v * kLanes);
-    }
-  }
-  return faults;
 }
 
 HWY_NOINLINE void apply_flip(const Step& step, uint64_t* block) {
@@ -184,18 +125,17 @@ HWY_NOINLINE void apply_flip(const Step& step, uint64_t* block) {
   } while (row != 0);
 }
 
-// Applies `chain` steps, at most kChain, of any form but a flip.
-template <class Math, size_t kChain = 1>
-HWY_INLINE Words apply_steps(const Step* steps, size_t chain, uint64_t index, uint64_t* block) {
-  if constexpr (kChain > 1) {
-    if (chain < kChain) return apply_steps<Math, kChain - 1>(steps, chain, index, block);
-  } else if (steps->form != Form::shear) {
-    return apply_matrices<Math>(*steps, index, block);
+// The first row of a cycle gets what was left from the cycle before, until its own cycle closes on it.
+HWY_NOINLINE void move_rows(std::span<const uint32_t> cycles, uint64_t* block) {
+  Words carried_re = all(0), carried_im = all(0);
+  for (const uint32_t row : cycles) {
+    uint64_t* at = block + row * kRowWords;
+    const Words re = hn::Load(kWords, at), im = hn::Load(kWords, at + kLanes);
+    hn::Store(carried_re, kWords, at);
+    hn::Store(carried_im, kWords, at + kLanes);
+    carried_re = re;
+    carried_im = im;
   }
-  if constexpr (bit(kChain) <= kLanes) {
-    if (steps->inner_targets == 1) return apply_inner_shears<Math, kChain>(steps, block);
-  }
-  return apply_outer_shears<Math, kChain>(steps, block);
 }
 
 }  // namespace ketseal::cpu::HWY_NAMESPACE

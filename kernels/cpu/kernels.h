@@ -24,10 +24,10 @@ struct Prefetch {
 };
 
 struct Block {
-  std::byte* base = nullptr;           // Where its first amplitude is stored.
-  std::span<const size_t> rows;        // Where each row is stored, from there.
-  std::span<const size_t> moved_rows;  // Where each row goes back to.
-  uint64_t index = 0;                  // Of its first amplitude.
+  std::byte* base = nullptr;     // Where its first amplitude is stored.
+  std::span<const size_t> rows;  // Where each row is stored, from there.
+
+  uint64_t index = 0;  // Of its first amplitude.
 };
 
 // Two pieces of a state, each of `amplitudes` in a row. Index i of `piece` meets index i ^ flips of

@@ -34,6 +34,7 @@ std::vector<uint32_t> combinations(std::span<const uint32_t> values) {
 
 Form form_of(const Gate& gate, int64_t one) {
   const bool real = std::all_of(gate.entries.begin(), gate.entries.end(), [](Fixed e) { return e.im == 0; });
+  if (gate.targets.empty() && gate.controls.empty()) return Form::table;
   if (gate.targets.size() != 1 || !real) return Form::dense;
   if (!gate.selectors.empty()) return Form::real;
   const int64_t a = gate.entries[0].re, b = gate.entries[1].re, c = gate.entries[2].re,
@@ -90,7 +91,7 @@ std::vector<uint32_t> order_matrices(Step& step, const Gate& gate, const Places&
     numbers.push_back(1U << k);
   }
   step.words_per_choice = matrix_words << numbers.size();
-  if (!numbers.empty()) step.matrix_of_row = combinations(row_offsets);
+  if (!numbers.empty() || step.form == Form::table) step.matrix_of_row = combinations(row_offsets);
   for (uint32_t& offset : step.matrix_of_row) offset *= matrix_words;
   for (size_t k = 0; k < gate.selectors.size(); ++k) {
     if ((bit(gate.selectors[k]) & (places.inner | places.outer)) != 0) continue;
@@ -149,11 +150,12 @@ Step make_step(const Gate& gate, const BlockShape& shape) {
   step.free_rows = (places.rows - 1) & ~(step.control_rows | step.target_rows[0] | step.target_rows[1]);
   if (shape.width == 32) step.range = step.chain_range = range_of(gate);
   if (step.form == Form::shear) add_shear(step, gate, places, shape.width);
-  if (step.form == Form::dense || step.form == Form::real) add_matrices(step, gate, places, shape.width);
+  if (step.form != Form::shear && step.form != Form::flip) add_matrices(step, gate, places, shape.width);
   return step;
 }
 
-// Shears in a row make a chain while their targets differ and are all inner or all outer.
+// Shears in a row make a chain while their targets differ and are all inner or all outer. A table may
+// lead outer shears, and takes the registers of one.
 void link_chain(std::span<Step> steps, unsigned max_chain) {
   Step& head = steps.front();
   uint32_t targets = head.target_rows[0] | head.target_lanes[0];
@@ -163,10 +165,37 @@ void link_chain(std::span<Step> steps, unsigned max_chain) {
     if (next.form != Form::shear || next.inner_targets != head.inner_targets || (targets & target) != 0)
       break;
     targets |= target;
-    // Each shear's rounding adds less than 1 to the peak.
-    const double safe_peak = next.range.safe_peak / head.chain_range.growth - kMaxChain;
-    head.chain_range = {std::min(head.chain_range.safe_peak, safe_peak),
-                        head.chain_range.growth * next.range.growth};
+    const double growth = std::max(head.chain_range.growth, 1.0);
+    // Each step's rounding adds at most 1 to the peak.
+    const double safe_peak = next.range.safe_peak / growth - kMaxChain;
+    head.chain_range = {std::min(head.chain_range.safe_peak, safe_peak), growth * next.range.growth};
+  }
+}
+
+bool moves_rows(const Step& step) {
+  return step.form == Form::flip && step.inner_targets == 0 && step.control_lanes == 0 &&
+         step.controls_outside == 0;
+}
+
+// Flips that only exchange whole rows are one permutation, which costs about as much as two of them.
+void link_row_moves(std::span<Step> steps, uint32_t rows) {
+  steps = steps.first(std::min<size_t>(steps.size(), UINT8_MAX));
+  steps = {steps.begin(), std::ranges::find_if_not(steps, moves_rows)};
+  if (steps.size() < 3) return;
+  Step& head = steps.front();
+  head.chain = static_cast<uint8_t>(steps.size());
+  std::vector<bool> listed(rows);
+  for (uint32_t start = 0; start < rows; ++start) {
+    const size_t known = head.row_cycles.size();
+    for (uint32_t row = start; !listed[row];) {
+      listed[row] = true;
+      head.row_cycles.push_back(row);
+      for (const Step& step : steps)
+        row ^= (row & step.control_rows) == step.control_rows ? step.target_rows[0] : 0;
+    }
+    // A cycle closes on its first row, and a row that stays needs none.
+    if (head.row_cycles.size() == known + 1) head.row_cycles.pop_back();
+    if (head.row_cycles.size() > known) head.row_cycles.push_back(start);
   }
 }
 
@@ -181,25 +210,12 @@ std::vector<Step> make_steps(const std::vector<Op>& ops, size_t first, size_t la
   std::vector<Step> steps;
   steps.reserve(last - first);
   for (size_t op = first; op < last; ++op) steps.push_back(make_step(std::get<Gate>(ops[op]), shape));
-  for (size_t k = 0; k < steps.size(); ++k) {
-    if (steps[k].form == Form::shear) link_chain(std::span(steps).subspan(k), shape.max_chain);
+  for (size_t k = 0; k < steps.size(); k += steps[k].form == Form::flip ? steps[k].chain : 1) {
+    const std::span<Step> rest = std::span(steps).subspan(k);
+    if (steps[k].form == Form::shear || steps[k].form == Form::table) link_chain(rest, shape.max_chain);
+    if (moves_rows(steps[k])) link_row_moves(rest, Places(shape).rows);
   }
   return steps;
-}
-
-std::vector<size_t> move_rows(std::vector<Step>& steps, std::vector<size_t> rows) {
-  for (; !steps.empty(); steps.pop_back()) {
-    const Step& step = steps.back();
-    if (step.form != Form::flip || step.inner_targets != 0 || step.control_lanes != 0 ||
-        step.controls_outside != 0)
-      break;
-    size_t row = 0;
-    do {
-      std::swap(rows[row | step.control_rows], rows[row | step.control_rows | step.target_rows[0]]);
-      row = next_subset(row, step.free_rows);
-    } while (row != 0);
-  }
-  return rows;
 }
 
 }  // namespace ketseal::cpu

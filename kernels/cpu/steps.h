@@ -24,6 +24,7 @@ struct alignas(64) Line {
 
 enum class Form : uint8_t {
   dense,
+  table,  // No targets and no controls.
   real,   // One target, and no imaginary parts.
   shear,  // [[1, t], [u, 1]] with real t and u, perhaps followed by X; no controls or selectors.
   flip,   // X, perhaps with controls.
@@ -43,9 +44,13 @@ struct Step {
   uint8_t inner_targets = 0;
   bool per_lane = false;  // A coefficient is a whole vector, and not one word for all lanes.
   bool crossed = false;   // The shear is followed by X.
-  uint8_t chain = 1;      // Steps, this one first, that one trip through registers can apply.
-  Range range;            // Of this step.
-  Range chain_range;      // Of its chain.
+  // Steps, this one first, that one trip through registers can apply: shears, perhaps after a table, or
+  // flips.
+  uint8_t chain = 1;
+  Range range;        // Of this step.
+  Range chain_range;  // Of its chain.
+
+  std::vector<uint32_t> row_cycles;  // Of a chain of flips: each of these rows moves to the next.
 
   std::array<uint32_t, 2> target_rows{};   // The bit of the row number for each outer target.
   std::array<uint32_t, 2> target_lanes{};  // The bit of the lane number for each inner target.
@@ -56,7 +61,7 @@ struct Step {
   uint64_t controls_outside = 0;
   std::vector<Qubit> selectors_outside;
   uint32_t words_per_choice = 0;        // Of coefficients, for each value of the selectors outside the block.
-  std::vector<uint32_t> matrix_of_row;  // Where a row's matrix starts among them; empty if always at 0.
+  std::vector<uint32_t> matrix_of_row;  // Where a row's matrix starts among them; if empty, always at 0.
 
   // A matrix is indexed by outer row, outer column, the inner targets in which row and column differ, and re
   // or im. A shear has t and u. At width 32 a coefficient is a double, the entry / 2^30; at width 64 it is
@@ -73,10 +78,6 @@ struct BlockShape {
 
 // The steps for the gates from `first` up to `last`, whose targets lie in the block.
 std::vector<Step> make_steps(const std::vector<Op>& ops, size_t first, size_t last, const BlockShape& shape);
-
-// Flips that only exchange whole rows need no step if they come last, since the rows can be stored elsewhere
-// instead. Takes such steps off the end, and gives where the rows that were read from `rows` must go.
-std::vector<size_t> move_rows(std::vector<Step>& steps, std::vector<size_t> rows);
 
 uint64_t coefficient_word(int64_t part, uint32_t width);
 

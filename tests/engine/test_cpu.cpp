@@ -58,7 +58,7 @@ TEST_CASE("extreme entries give the replay's results or its overflow") {
 TEST_CASE("dynamic op-logs give the replay's results, or the fault of its lowest failing shot") {
   check_random({.ops = 40, .dynamic = true}, {1, 2, 5, 8}, 4, 40);
   check_random({.ops = 40, .dynamic = true}, {15}, 1, 3);
-  CHECK(check_random({.ops = 70, .wild = true, .dynamic = true}, {2, 4}, 8, 30) > 3);
+  CHECK(check_random({.ops = 120, .wild = true, .dynamic = true}, {2, 4}, 15, 30) > 3);
 }
 
 TEST_CASE("a state larger than the caches gives the replay's digest") {
