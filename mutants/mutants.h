@@ -8,7 +8,8 @@
 #include "engine/cpu/cpu.h"
 #include "engine/vulkan/vulkan.h"
 
-// Faulty kernels, derived from the shipped source at build time, which show that the conformance suite can fail.
+// Faulty kernels, derived from the shipped source at build time, which show that the conformance suite can
+// fail.
 namespace ketseal {
 
 template <class Options>
@@ -22,6 +23,7 @@ struct Mutant {
 
 // Those whose faulty code the instruction set of `options` can reach.
 std::vector<Mutant<CpuOptions>> cpu_mutants(const CpuOptions& options);
+// The mutants of one list share a Vulkan device and its compiled kernels, so only one thread may use them.
 std::vector<Mutant<VulkanOptions>> vulkan_mutants();
 
 }  // namespace ketseal

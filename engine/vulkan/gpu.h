@@ -1,8 +1,11 @@
 #pragma once
 
 #include <cstdint>
+#include <utility>
+#include <vector>
 
 #include "engine/vulkan/context.h"
+#include "engine/vulkan/mutant.h"
 #include "engine/vulkan/queue.h"
 #include "engine/vulkan/vulkan.h"
 
@@ -23,10 +26,17 @@ uint64_t room_for_states(const Adapter& adapter, uint64_t allocated_bytes);
 
 // An open device, as its states share it.
 struct Gpu {
-  Gpu(const Adapter& adapter, const VulkanOptions& options)
-      : options(options), tuning(tune(adapter, options.as_gpu)), context(adapter), queue(context) {}
+  Gpu(Context& context, const VulkanOptions& options, std::vector<Replacement> replacements)
+      : options(options),
+        tuning(tune(context.adapter(), options.as_gpu)),
+        replacements(std::move(replacements)),
+        context(context),
+        queue(context) {}
 
   Kernel kernel(Spirv spirv, uint32_t capacity = 0) const {
+    for (const Replacement& replacement : replacements) {
+      if (replacement.shipped.data() == spirv.data()) spirv = replacement.faulty;
+    }
     return {spirv, native_multiply, tuning.group_size, capacity};
   }
   std::string_view multiply_name() const { return native_multiply ? "native" : "portable"; }
@@ -40,7 +50,8 @@ struct Gpu {
 
   VulkanOptions options;
   Tuning tuning;
-  Context context;
+  std::vector<Replacement> replacements;  // None, unless this is a mutant.
+  Context& context;
   Queue queue;
   bool native_multiply = false;
 };

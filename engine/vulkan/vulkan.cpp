@@ -30,11 +30,21 @@ DeviceInfo describe(const vulkan::Adapter& adapter, std::string_view variant) {
 
 class VulkanDevice final : public Device {
  public:
-  explicit VulkanDevice(const VulkanOptions& options) : gpu_(vulkan::find_adapter(options.device), options) {
-    vulkan::choose_multiply(gpu_);
+  VulkanDevice(std::shared_ptr<vulkan::Context> context, const VulkanOptions& options,
+               std::vector<vulkan::Replacement> replacements)
+      : context_(std::move(context)), gpu_(*context_, options, std::move(replacements)) {
+    if (is_mutant()) {
+      gpu_.native_multiply = options.multiply != Multiply::portable;
+    } else {
+      vulkan::choose_multiply(gpu_);
+    }
   }
 
-  DeviceInfo info() const override { return describe(gpu_.context.adapter(), gpu_.multiply_name()); }
+  DeviceInfo info() const override {
+    DeviceInfo info = describe(context_->adapter(), gpu_.multiply_name());
+    if (is_mutant()) info.implementation.implementation_id = info.implementation.build_id = "";
+    return info;
+  }
 
   std::unique_ptr<State> start(const Oplog& log) override { return vulkan::start_state(gpu_, log); }
 
@@ -47,6 +57,9 @@ class VulkanDevice final : public Device {
   }
 
  private:
+  bool is_mutant() const { return !gpu_.replacements.empty(); }
+
+  std::shared_ptr<vulkan::Context> context_;
   vulkan::Gpu gpu_;
 };
 
@@ -59,7 +72,13 @@ std::vector<DeviceInfo> vulkan_devices() {
 }
 
 std::unique_ptr<Device> open_vulkan(const VulkanOptions& options) {
-  return std::make_unique<VulkanDevice>(options);
+  return vulkan::open_with(std::make_shared<vulkan::Context>(vulkan::find_adapter(options.device)), options,
+                           {});
+}
+
+std::unique_ptr<Device> vulkan::open_with(std::shared_ptr<Context> context, const VulkanOptions& options,
+                                          std::vector<Replacement> replacements) {
+  return std::make_unique<VulkanDevice>(std::move(context), options, std::move(replacements));
 }
 
 }  // namespace ketseal

@@ -2,13 +2,21 @@ find_program(GLSLANG NAMES glslang glslangValidator REQUIRED)
 find_program(SPIRV_VAL spirv-val REQUIRED)
 file(GLOB includes CONFIGURE_DEPENDS *.glsl interface.h)
 
+# The mutants are compiled in the same way.
+set(compile ${GLSLANG} --quiet --target-env vulkan1.1)
+set(validate ${SPIRV_VAL} --target-env vulkan1.1)
+set_property(GLOBAL PROPERTY KETSEAL_GLSL_COMPILE ${compile})
+set_property(GLOBAL PROPERTY KETSEAL_SPIRV_VALIDATE ${validate})
+
 # Compiles and validates the module that spirv.h calls k<name>. Further arguments go to glslang.
+# Its twin keeps the names of its functions, by which the proof finds them.
 function(ketseal_kernel name source)
   set(module ${CMAKE_CURRENT_BINARY_DIR}/${name}.spv)
   add_custom_command(
-    OUTPUT ${module}
-    COMMAND ${GLSLANG} --quiet --target-env vulkan1.1 -g0 ${ARGN} -o ${module} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
-    COMMAND ${SPIRV_VAL} --target-env vulkan1.1 ${module}
+    OUTPUT ${module} ${module}.named
+    COMMAND ${compile} ${ARGN} -g0 -o ${module} ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+    COMMAND ${compile} ${ARGN} -o ${module}.named ${CMAKE_CURRENT_SOURCE_DIR}/${source}
+    COMMAND ${validate} ${module}
     DEPENDS ${source} ${includes}
     VERBATIM)
   set(modules ${modules} ${module} PARENT_SCOPE)
