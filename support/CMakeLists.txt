@@ -1,2 +1,2 @@
-find_package(OpenMP REQUIRED COMPONENTS CXX)
-ketseal_layer(support PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE OpenMP::OpenMP_CXX)
+find_package(Threads REQUIRED)
+ketseal_layer(support PUBLIC fmt::fmt nlohmann_json::nlohmann_json PRIVATE Threads::Threads)
