@@ -9,6 +9,7 @@
 
 #include "engine/cpu/cpu.h"
 #include "support/error.h"
+#include "support/memory.h"
 #include "support/parallel.h"
 
 namespace ketseal {
@@ -60,6 +61,7 @@ std::unique_ptr<Device> open_gpu(const DeviceOptions& options, const Oplog& log,
 std::vector<DeviceInfo> list_devices() {
   std::vector<DeviceInfo> devices = vulkan_devices();
   devices.insert(devices.begin(), open_cpu({})->info());
+  devices.front().memory_bytes = available_memory();
   return devices;
 }
 

@@ -48,7 +48,14 @@ void Lowering::add(Unitary gate) {
   if (strategy_.fuse) {
     if (std::ranges::any_of(gate.controls, [this](Qubit wire) { return known_zero(wire); })) return;
     if (is_diagonal(gate.matrix, bit(gate.targets.size()))) return add_diagonal(gate);
-    if (gate.targets.size() == 1 && gate.controls.empty() && strategy_.large_state) {
+    if (strategy_.large_state && gate.targets.size() == 1 && gate.controls.size() < kTermQubits &&
+        gate.matrix[0] == 0.0 && gate.matrix[3] == 0.0) {
+      add_piece(
+          {.targets = gate.targets, .controls = gate.controls, .entries = {kFlip.begin(), kFlip.end()}});
+      gate.matrix = {gate.matrix[1], 0, 0, gate.matrix[2]};
+      return add_diagonal(gate);
+    }
+    if (strategy_.large_state && gate.targets.size() == 1 && gate.controls.empty()) {
       return add_one_qubit(gate.targets[0],
                            {2, {gate.matrix[0], gate.matrix[1], gate.matrix[2], gate.matrix[3]}});
     }
@@ -98,10 +105,6 @@ void Lowering::add_term(std::span<const Qubit> wires, std::span<const Complex> p
 }
 
 void Lowering::add_one_qubit(Qubit wire, const SmallMatrix& matrix) {
-  if (matrix.at(0, 0) == 0.0 && matrix.at(1, 1) == 0.0) {
-    add_piece({.targets = {wire}, .entries = {kFlip.begin(), kFlip.end()}});
-    return add_term({&wire, 1}, std::array{matrix.at(0, 1), matrix.at(1, 0)});
-  }
   if (std::ranges::count(matrix.entries(), Complex()) > 0) {
     return add_piece({.targets = {wire}, .entries = {matrix.entries().begin(), matrix.entries().end()}});
   }

@@ -1,18 +1,11 @@
 #include "engine/device.h"
 
-#include <cstring>
 #include <optional>
 
+#include "engine/leaves.h"
 #include "support/parallel.h"
 
 namespace ketseal {
-namespace {
-
-bool is_zero(std::span<const std::byte> bytes) {
-  return bytes.front() == std::byte{0} && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0;
-}
-
-}  // namespace
 
 std::vector<Digest> State::leaf_digests(const Header& header, unsigned threads) {
   std::vector<Digest> digests(header.leaves());

@@ -52,7 +52,7 @@ class State {
 struct DeviceInfo {
   std::string id;  // What --device takes: "cpu" or "vulkan:N".
   Implementation implementation;
-  uint64_t memory_bytes = 0;  // What a state may take.
+  uint64_t memory_bytes = 0;  // What a state may take; 0 from the CPU, where that is available_memory().
   uint64_t shard_bytes = 0;   // The largest piece of a state in one buffer; 0 if there is no such limit.
   uint64_t tile_bytes = 0;    // What one pass works on at a time.
 };

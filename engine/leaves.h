@@ -2,6 +2,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <cstring>
 #include <span>
 
 #include "oplog/oplog.h"
@@ -9,6 +10,10 @@
 
 // Reading amplitudes and weights out of a leaf's bytes.
 namespace ketseal {
+
+inline bool is_zero(std::span<const std::byte> bytes) {
+  return bytes.front() == std::byte{0} && std::memcmp(bytes.data(), bytes.data() + 1, bytes.size() - 1) == 0;
+}
 
 // Weights at width 32 that add up to less than 2^64, as those of every unit state do.
 struct SmallWeights {

@@ -9,7 +9,6 @@
 #include "engine/cpu/state.h"
 #include "support/bits.h"
 #include "support/error.h"
-#include "support/memory.h"
 
 namespace ketseal {
 namespace {
@@ -50,7 +49,7 @@ class CpuDevice final : public Device {
                                .device = processor_name(),
                                .device_type = "cpu",
                                .variant = std::string(instructions_.name)},
-            .memory_bytes = available_memory(),
+
             .tile_bytes = uint64_t{8} << tile_qubits_};
   }
 

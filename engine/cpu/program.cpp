@@ -16,17 +16,6 @@ constexpr size_t kCachedStateBytes = size_t{4} << 20;
 constexpr uint64_t kTilesPerBatch = 16;
 constexpr size_t kNoOverflow = SIZE_MAX;
 
-// The offset of each index within `qubits`, in rising order.
-std::vector<size_t> offsets_of(const Addressing& addressing, uint64_t qubits) {
-  std::vector<size_t> offsets = {0};
-  offsets.reserve(bit(count_bits(qubits)));
-  for (; qubits != 0; qubits &= qubits - 1) {
-    const size_t stride = addressing.offset(bit(lowest_bit(qubits)));
-    for (size_t k = 0, known = offsets.size(); k < known; ++k) offsets.push_back(offsets[k] + stride);
-  }
-  return offsets;
-}
-
 // Gives the lowest op that overflows in the tile.
 size_t run_tile(const Machine& machine, const Program& program, std::byte* state, uint64_t tile_index,
                 uint64_t live, Prefetch prefetch) {
@@ -79,7 +68,7 @@ Program prepare(const Machine& machine, const Pass& pass) {
     Group group{.first = run.first,
                 .block = run.tile,
                 .steps = make_steps(ops, run.first, run.last, shape),
-                .rows = offsets_of(machine.addressing, run.tile & ~low_bits(instructions.lane_qubits))};
+                .rows = machine.addressing.offsets(run.tile & ~low_bits(instructions.lane_qubits))};
     for (size_t op = run.first; op < run.last; ++op)
       group.targets |= mask_of(std::get<Gate>(ops[op]).targets);
 
@@ -87,7 +76,7 @@ Program prepare(const Machine& machine, const Pass& pass) {
   }
   if (machine.addressing.bytes() > kCachedStateBytes) {
     const uint64_t within_line = sizeof(Line) / machine.log.header.amplitude_bytes() - 1;
-    program.lines = offsets_of(machine.addressing, pass.tile & ~within_line);
+    program.lines = machine.addressing.offsets(pass.tile & ~within_line);
   }
   return program;
 }

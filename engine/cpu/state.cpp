@@ -5,6 +5,7 @@
 #include <cstring>
 #include <map>
 
+#include "engine/cpu/digests.h"
 #include "engine/cpu/sums.h"
 #include "support/bits.h"
 #include "support/memory.h"
@@ -94,6 +95,11 @@ class CpuState final : public State {
                   std::min(piece_bytes(), buffer.size()));
     }
     return buffer;
+  }
+
+  std::vector<Digest> leaf_digests(const Header& header, unsigned threads) override {
+    return hashes_in_lanes(machine_) ? digests_in_lanes(machine_, storage_.data())
+                                     : State::leaf_digests(header, threads);
   }
 
   std::unique_ptr<State> copy() override {

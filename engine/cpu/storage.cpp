@@ -35,6 +35,14 @@ size_t Addressing::offset(uint64_t index) const {
   return offset;
 }
 
+std::vector<size_t> Addressing::offsets(uint64_t qubits) const {
+  std::vector<size_t> offsets(bit(count_bits(qubits)));
+  for (size_t known = 1; qubits != 0; qubits &= qubits - 1, known *= 2) {
+    for (size_t k = 0; k < known; ++k) offsets[known + k] = offsets[k] + strides_[lowest_bit(qubits)];
+  }
+  return offsets;
+}
+
 void Storage::Unmap::operator()(void* mapping) const {
   munmap(mapping, bytes);
 }
@@ -43,7 +51,8 @@ Storage::Storage(size_t bytes, unsigned threads) : mapping_(nullptr, Unmap{0}) {
   const size_t alignment = bytes >= kHugePage / 2 ? kHugePage : kPage;
   const size_t rounded = (bytes + alignment - 1) / alignment * alignment;
   size_t mapped = rounded + alignment - kPage;
-  void* start = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0);
+  const int flags = MAP_PRIVATE | MAP_ANONYMOUS | (alignment == kPage ? MAP_POPULATE : 0);
+  void* start = mmap(nullptr, mapped, PROT_READ | PROT_WRITE, flags, -1, 0);
   if (start == MAP_FAILED) {
     throw Error(ErrorKind::memory,
                 fmt::format("the system refused {} for the state", format_bytes(static_cast<double>(bytes))));

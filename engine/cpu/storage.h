@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <vector>
 
 #include "kernels/cpu/kernels.h"
 #include "oplog/oplog.h"
@@ -24,6 +25,8 @@ class Addressing {
   size_t bytes() const { return strides_.at(qubits_); }
   // Offsets add up: that of i | j is the sum of theirs, if they share no bit.
   size_t offset(uint64_t index) const;
+  // Of each index within `qubits`, in rising order.
+  std::vector<size_t> offsets(uint64_t qubits) const;
 
  private:
   unsigned qubits_;

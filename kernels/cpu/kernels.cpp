@@ -9,6 +9,7 @@
 #include <hwy/foreach_target.h>
 
 #include "kernels/cpu/block-inl.h"
+#include "kernels/cpu/hash-inl.h"
 #include "kernels/cpu/measure-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -64,7 +65,8 @@ constexpr InstructionSet kInstructionSet = {.name = HWY_TARGET == HWY_AVX3   ? "
                                             .fuses = kFuses,
                                             .narrow = {run_block<32>, narrow_signed_sums, collapse<uint32_t>},
                                             .wide = {run_block<64>, wide_signed_sums, collapse<uint64_t>},
-                                            .answer = answer};
+                                            .answer = answer,
+                                            .hash_leaves = kHashLeaves};
 
 }  // namespace ketseal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -40,6 +40,9 @@ struct PiecePair {
   bool imaginary = false;  // Which part of conj(partner) * piece is wanted.
 };
 
+constexpr size_t kHashLanes = 16;
+using LeafHashes = std::array<std::array<uint32_t, kHashLanes>, 8>;  // By word of the digest, then by leaf.
+
 // What one instruction set offers at one width.
 struct Kernels {
   // Gives the number of steps before the first that overflows; all of them if none does.
@@ -60,6 +63,9 @@ struct InstructionSet {
   Kernels narrow;
   Kernels wide;
   std::vector<Int128> (*answer)(Routine routine, std::span<const Operands> cases);
+  // Each leaf is the pieces at these offsets from its start. Null where the vectors are too short to gain.
+  LeafHashes (*hash_leaves)(const std::array<const std::byte*, kHashLanes>& leaves,
+                            std::span<const size_t> pieces, size_t piece_bytes);
 };
 
 // Those that this processor runs, fastest first.

@@ -55,10 +55,10 @@ std::string random_source(uint32_t qubits, size_t gates, uint64_t seed) {
     size_t angles, qubits;
   };
   const std::vector<Kind> kinds = {
-      {"h", 0, 1},   {"x", 0, 1},    {"y", 0, 1},    {"t", 0, 1},   {"sx", 0, 1},  {"rx", 1, 1},
-      {"ry", 1, 1},  {"rz", 1, 1},   {"u3", 3, 1},   {"u3", 3, 1},  {"cx", 0, 2},  {"cx", 0, 2},
-      {"cz", 0, 2},  {"swap", 0, 2}, {"cp", 1, 2},   {"rzz", 1, 2}, {"rxx", 1, 2}, {"cu3", 3, 2},
-      {"crz", 1, 2}, {"ccx", 0, 3},  {"cswap", 0, 3}};
+      {"h", 0, 1},   {"x", 0, 1},   {"y", 0, 1},    {"t", 0, 1},    {"sx", 0, 1},  {"rx", 1, 1},
+      {"ry", 1, 1},  {"rz", 1, 1},  {"u3", 3, 1},   {"u3", 3, 1},   {"cx", 0, 2},  {"cx", 0, 2},
+      {"cz", 0, 2},  {"cy", 0, 2},  {"swap", 0, 2}, {"cp", 1, 2},   {"rzz", 1, 2}, {"rxx", 1, 2},
+      {"cu3", 3, 2}, {"crz", 1, 2}, {"ccx", 0, 3},  {"cswap", 0, 3}};
   std::mt19937_64 random(seed);
   std::vector<uint32_t> order(qubits);
   std::iota(order.begin(), order.end(), 0);

@@ -66,6 +66,16 @@ TEST_CASE("a state larger than the caches gives the replay's digest") {
   CHECK(simulated(*open_cpu({.threads = 2}), log, {}, {.threads = 2}) == replayed(log, {}));
 }
 
+TEST_CASE("leaves that are hashed side by side give the replay's digest, also when some are zero") {
+  for (const uint32_t width : {32, 64}) {
+    Oplog log = random_oplog({.qubits = 18, .width = width, .ops = 22}, 2);
+    const Fixed unit{log.header.one(), 0};
+    log.ops.emplace_back(
+        Gate{.selectors = {13, 15, 17}, .entries = {unit, {}, unit, unit, {}, unit, {}, unit}});
+    check_everywhere(log, {}, replayed(log, {}));
+  }
+}
+
 TEST_CASE("branches that are replayed give the same results as those that are copied") {
   const Oplog log = random_oplog({.qubits = 6, .ops = 70, .dynamic = true}, 3);
   const Request request = full_request(log, 1, 300);
