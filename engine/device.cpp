@@ -1,11 +1,17 @@
 #include "engine/device.h"
 
+#include <algorithm>
 #include <optional>
 
 #include "engine/leaves.h"
+#include "support/bits.h"
 #include "support/parallel.h"
 
 namespace ketseal {
+
+void State::apply_pausing(size_t first, size_t last, const std::function<void(size_t)>& /*pause*/) {
+  apply(first, last);
+}
 
 std::vector<Digest> State::leaf_digests(const Header& header, unsigned threads) {
   std::vector<Digest> digests(header.leaves());
@@ -19,6 +25,11 @@ std::vector<Digest> State::leaf_digests(const Header& header, unsigned threads) 
     if (zero) known = digests[leaf];
   });
   return digests;
+}
+
+TileShape Device::tile_shape(const Header& header) const {
+  const unsigned qubits = lowest_bit(info().tile_bytes / header.amplitude_bytes());
+  return {.within = low_bits(header.qubits), .qubits = qubits, .low_qubits = std::min(3U, qubits - 2)};
 }
 
 }  // namespace ketseal

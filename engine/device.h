@@ -2,12 +2,14 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <functional>
 #include <memory>
 #include <span>
 #include <vector>
 
 #include "certs/implementation.h"
 #include "certs/sha256.h"
+#include "engine/passes.h"
 #include "oplog/oplog.h"
 #include "support/wide.h"
 
@@ -32,6 +34,9 @@ class State {
   // Applies the ops from `first` up to `last`, which are all gates. Throws the lowest overflowing op. A
   // dynamic run asks for the same ranges again and again.
   virtual void apply(size_t first, size_t last) = 0;
+  // The same, but now and then between two passes it calls pause(next op). The state is then that before the
+  // op, and may be read. By default it never pauses.
+  virtual void apply_pausing(size_t first, size_t last, const std::function<void(size_t)>& pause);
   virtual void collapse(const Collapse& collapse) = 0;
 
   // The term sums (oplog/observable.h) of the Pauli strings with these flips and each of these signs.
@@ -40,6 +45,8 @@ class State {
   // A leaf's bytes, as the digest has them: in place, or copied to `buffer`. Several threads may read at
   // once.
   virtual std::span<const std::byte> read_leaf(uint64_t leaf, std::vector<std::byte>& buffer) = 0;
+  // Replaces a leaf with such bytes.
+  virtual void write_leaf(uint64_t leaf, std::span<const std::byte> bytes) = 0;
   // By default the leaves are read and hashed on the host.
   virtual std::vector<Digest> leaf_digests(const Header& header, unsigned threads);
 
@@ -65,6 +72,8 @@ class Device {
   // The starting state. The op-log and the device must outlive it. Throws a memory error, before it allocates
   // anything, if the state does not fit.
   virtual std::unique_ptr<State> start(const Oplog& log) = 0;
+  // How it cuts such an op-log into passes, shards aside. By default from info().
+  virtual TileShape tile_shape(const Header& header) const;
   // Every product routine that gates of this width can use here, and their answers.
   virtual std::vector<Routine> routines(uint32_t width) const = 0;
   virtual std::vector<Int128> answer(Routine routine, std::span<const Operands> cases) = 0;

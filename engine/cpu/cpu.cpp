@@ -6,12 +6,16 @@
 #include <fstream>
 
 #include "engine/build_ids.h"
+#include "engine/cpu/mutant.h"
 #include "engine/cpu/state.h"
 #include "support/bits.h"
 #include "support/error.h"
 
 namespace ketseal {
 namespace {
+
+constexpr unsigned kRunQubits = 5;  // Memory is fast only in runs of several cache lines.
+constexpr size_t kOpsPerPass = 512;
 
 std::string processor_name() {
   std::ifstream description("/proc/cpuinfo");
@@ -23,28 +27,19 @@ std::string processor_name() {
   return "CPU";
 }
 
-cpu::InstructionSet find_instruction_set(const std::string& name) {
-  std::string known;
-  for (const cpu::InstructionSet& set : cpu::instruction_sets()) {
-    if (name.empty() || set.name == name) return set;
-    known += fmt::format("{}{}", known.empty() ? "" : ", ", set.name);
-  }
-  throw Error(ErrorKind::device,
-              fmt::format("this processor has no instruction set '{}'; it has {}", name, known));
-}
-
 class CpuDevice final : public Device {
  public:
-  explicit CpuDevice(const CpuOptions& options)
-      : instructions_(find_instruction_set(options.instruction_set)),
+  CpuDevice(const CpuOptions& options, const cpu::InstructionSet& instructions, bool mutant)
+      : instructions_(instructions),
+        mutant_(mutant),
         threads_(std::max(options.threads, 1U)),
         block_qubits_(std::clamp(options.block_qubits, cpu::kMaxLaneQubits + 2, cpu::kMaxBlockQubits)),
         tile_qubits_(std::max(options.tile_qubits, block_qubits_)) {}
 
   DeviceInfo info() const override {
     return {.id = "cpu",
-            .implementation = {.implementation_id = std::string(kCpuImplementationId),
-                               .build_id = std::string(kBuildId),
+            .implementation = {.implementation_id = std::string(mutant_ ? "" : kCpuImplementationId),
+                               .build_id = std::string(mutant_ ? "" : kBuildId),
                                .backend = "cpu",
                                .device = processor_name(),
                                .device_type = "cpu",
@@ -54,12 +49,19 @@ class CpuDevice final : public Device {
   }
 
   std::unique_ptr<State> start(const Oplog& log) override {
+    return cpu::start_state(
+        {log, cpu::Addressing(log.header), instructions_, threads_, tile_shape(log.header), block_qubits_});
+  }
+
+  TileShape tile_shape(const Header& header) const override {
     // A smaller state gets smaller tiles, so that every thread has one.
     const unsigned shared_out =
-        log.header.qubits - std::min(log.header.qubits, count_bits(std::bit_ceil(threads_) - 1));
-    const unsigned tile_qubits = std::min(tile_qubits_, std::max(shared_out, block_qubits_ + 3));
-    return cpu::start_state(
-        {log, cpu::Addressing(log.header), instructions_, threads_, tile_qubits, block_qubits_});
+        header.qubits - std::min(header.qubits, count_bits(std::bit_ceil(threads_) - 1));
+    const unsigned qubits = std::min(tile_qubits_, std::max(shared_out, block_qubits_ + 3));
+    return {.within = low_bits(cpu::Addressing(header).qubits()),
+            .qubits = qubits,
+            .low_qubits = std::min(kRunQubits, qubits - 2),
+            .max_ops = kOpsPerPass};
   }
 
   std::vector<Routine> routines(uint32_t width) const override {
@@ -74,6 +76,7 @@ class CpuDevice final : public Device {
 
  private:
   cpu::InstructionSet instructions_;
+  bool mutant_;
   unsigned threads_;
   unsigned block_qubits_;
   unsigned tile_qubits_;
@@ -88,7 +91,23 @@ std::vector<std::string> cpu_instruction_sets() {
 }
 
 std::unique_ptr<Device> open_cpu(const CpuOptions& options) {
-  return std::make_unique<CpuDevice>(options);
+  return std::make_unique<CpuDevice>(options, cpu::instruction_sets()[cpu::instruction_set_number(options)],
+                                     false);
+}
+
+size_t cpu::instruction_set_number(const CpuOptions& options) {
+  const std::vector<std::string> names = cpu_instruction_sets();
+  std::string known;
+  for (size_t number = 0; number < names.size(); ++number) {
+    if (options.instruction_set.empty() || names[number] == options.instruction_set) return number;
+    known += fmt::format("{}{}", known.empty() ? "" : ", ", names[number]);
+  }
+  throw Error(ErrorKind::device, fmt::format("this processor has no instruction set '{}'; it has {}",
+                                             options.instruction_set, known));
+}
+
+std::unique_ptr<Device> cpu::open_mutant(const CpuOptions& options, const InstructionSet& faulty) {
+  return std::make_unique<CpuDevice>(options, faulty, true);
 }
 
 }  // namespace ketseal

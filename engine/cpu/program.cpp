@@ -9,9 +9,6 @@
 namespace ketseal::cpu {
 namespace {
 
-constexpr unsigned kRunQubits = 5,
-                   PF = 1;  // Memory is fast only in runs of several cache lines.
-constexpr size_t kOpsPerPass = 512;
 constexpr size_t kCachedStateBytes = size_t{4} << 20;
 constexpr uint64_t kTilesPerBatch = 16;
 constexpr size_t kNoOverflow = SIZE_MAX;
@@ -47,14 +44,6 @@ size_t Program::bytes() const {
     }
   }
   return total;
-}
-
-std::vector<Pass> plan(const Machine& machine, size_t first, size_t last) {
-  return plan_passes(machine.log.ops, first, last,
-                     {.within = low_bits(machine.addressing.qubits()),
-                      .qubits = machine.tile_qubits,
-                      .low_qubits = std::min(kRunQubits, machine.tile_qubits - 2),
-                      .max_ops = kOpsPerPass});
 }
 
 Program prepare(const Machine& machine, const Pass& pass) {

@@ -33,7 +33,7 @@ struct Machine {
   Addressing addressing;
   InstructionSet instructions;
   unsigned threads = 1;
-  unsigned tile_qubits = 0;
+  TileShape tiles;
   unsigned block_qubits = 0;
 
   const Kernels& kernels() const { return log.header.width == 32 ? instructions.narrow : instructions.wide; }
@@ -41,7 +41,6 @@ struct Machine {
   unsigned threads_for(uint64_t work) const { return work >> 17 != 0 ? threads : 1; }
 };
 
-std::vector<Pass> plan(const Machine& machine, size_t first, size_t last);
 Program prepare(const Machine& machine, const Pass& pass);
 
 // Amplitudes are 0 unless their index lies within `live`, which grows by the program's targets. Throws the

@@ -44,21 +44,27 @@ class CpuState final : public State {
     set_first_amplitude();
   }
 
-  void apply(size_t first, size_t last) override {
+  void apply(size_t first, size_t last) override { apply_pausing(first, last, {}); }
+
+  void apply_pausing(size_t first, size_t last, const std::function<void(size_t)>& pause) override {
+    const auto run_pass = [&](const Program& program) {
+      if (const size_t next = program.groups.front().first; pause && next != first) pause(next);
+      run(machine_, program, storage_.data(), live_);
+    };
     if (const auto kept = shared_->programs.find({first, last}); kept != shared_->programs.end()) {
-      for (const Program& program : kept->second) run(machine_, program, storage_.data(), live_);
+      for (const Program& program : kept->second) run_pass(program);
       return;
     }
     std::vector<Program> programs;
     size_t bytes = 0;
-    const std::vector<Pass> passes = plan(machine_, first, last);
+    const std::vector<Pass> passes = plan_passes(machine_.log.ops, first, last, machine_.tiles);
     // Threads prepare a few passes at a time, which bounds the memory that programs take.
     for (size_t done = 0; done < passes.size(); done += kPassesAtOnce) {
       std::vector<Program> batch(std::min(kPassesAtOnce, passes.size() - done));
       parallel_for(batch.size(), machine_.threads,
                    [&](uint64_t k, unsigned) { batch[k] = prepare(machine_, passes[done + k]); });
       for (Program& program : batch) {
-        run(machine_, program, storage_.data(), live_);
+        run_pass(program);
         bytes += program.bytes();
         if (bytes <= shared_->room_for_programs) programs.push_back(std::move(program));
       }
@@ -100,6 +106,15 @@ class CpuState final : public State {
   std::vector<Digest> leaf_digests(const Header& header, unsigned threads) override {
     return hashes_in_lanes(machine_) ? digests_in_lanes(machine_, storage_.data())
                                      : State::leaf_digests(header, threads);
+  }
+
+  void write_leaf(uint64_t leaf, std::span<const std::byte> bytes) override {
+    const uint64_t first = leaf << header_.leaf_qubits();
+    for (size_t at = 0; at < bytes.size(); at += piece_bytes()) {
+      std::memcpy(storage_.data() + machine_.addressing.offset(first | at / header_.amplitude_bytes()),
+                  &bytes[at], std::min(piece_bytes(), bytes.size()));
+    }
+    live_ |= first | low_bits(header_.leaf_qubits());
   }
 
   std::unique_ptr<State> copy() override {

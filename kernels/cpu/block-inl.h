@@ -81,6 +81,12 @@ HWY_INLINE void prefetch_some(Prefetch& prefetch, size_t steps) {
   prefetch.lines = prefetch.lines.subspan(count);
 }
 
+// The program that calls us may have left the thread rounding another way.
+HWY_INLINE bool rounds_to_nearest() {
+  volatile double whole = 0x1.8p52;
+  return whole + 0.25 == whole && whole + 0.75 != whole;
+}
+
 // Follows a bound on the block's largest part, to tell when the fused arithmetic is exact.
 class PeakWatch {
  public:
@@ -113,6 +119,7 @@ size_t run_block(std::span<const Step> steps, const Block& block, Prefetch& pref
   const double peak = unpack<kWidth>(block, words);
   prefetch_some(prefetch, 1);
   if (peak == 0) return steps.size();
+  const bool may_fuse = kFuses && rounds_to_nearest();
   PeakWatch watch(peak, words, block.rows.size());
   for (size_t done = 0, count = 1; done < steps.size(); done += count) {
     const Step& step = steps[done];
@@ -122,7 +129,7 @@ size_t run_block(std::span<const Step> steps, const Block& block, Prefetch& pref
     } else if (step.form == Form::flip) {
       count = step.chain;
       count == 1 ? apply_flip(step, words) : move_rows(step.row_cycles, words);
-    } else if (kWidth == 32 && kFuses && watch.allows(step.chain_range)) {
+    } else if (kWidth == 32 && may_fuse && watch.allows(step.chain_range)) {
       count = step.chain;
       apply_steps<Fused, kLongestChain>(&step, count, block.index, words);
       watch.pass(step.chain_range);

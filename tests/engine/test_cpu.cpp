@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include <algorithm>
+#include <cfenv>
 
 #include "engine/cpu/cpu.h"
 #include "oplog/random_oplog.h"
@@ -100,6 +101,18 @@ TEST_CASE("the fused multiply-add is never used where a product ties") {
         CHECK(simulated(*open_cpu({}), log, {}) == replayed(log, {}));
       }
     }
+  }
+}
+
+TEST_CASE("the caller's rounding mode changes no bit") {
+  Oplog log = random_oplog({.qubits = 12, .ops = 30}, 4);
+  log.ops.insert(log.ops.end(), 2, Gate{.entries = {{759250125, 759250125}}});
+  const std::string expected = replayed(log, {});
+  for (const int mode : {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO}) {
+    std::fesetround(mode);
+    const std::string found = simulated(*open_cpu({}), log, {});
+    std::fesetround(FE_TONEAREST);
+    CHECK(found == expected);
   }
 }
 
