@@ -1,6 +1,7 @@
 #include "engine/cpu/program.h"
 
 #include <algorithm>
+#include <atomic>
 
 #include "support/bits.h"
 #include "support/error.h"
@@ -10,7 +11,6 @@ namespace ketseal::cpu {
 namespace {
 
 constexpr size_t kCachedStateBytes = size_t{4} << 20;
-constexpr uint64_t kTilesPerBatch = 16;
 constexpr size_t kNoOverflow = SIZE_MAX;
 
 // Gives the lowest op that overflows in the tile.
@@ -76,22 +76,23 @@ void run(const Machine& machine, const Program& program, std::byte* state, uint6
     block_steps += (group.steps.size() + 1) << count_bits(program.tile & ~group.block);
   const uint64_t tile_qubits = live & ~program.tile, tiles = bit(count_bits(tile_qubits));
   const unsigned threads = machine.threads_for(tiles * block_steps << machine.block_qubits);
-  // A worker takes several tiles at once, so that it can fetch the next while it computes.
-  const uint64_t batch =
-      std::bit_floor(std::clamp<uint64_t>(tiles / (8 * uint64_t{threads}), 1, kTilesPerBatch));
+  const size_t lines_per_step = program.lines.size() / block_steps + 1;
 
   std::vector<size_t> overflows(threads, kNoOverflow);
-  parallel_for(tiles / batch, threads, [&](uint64_t item, unsigned worker) {
-    uint64_t index = deposit(item * batch, tile_qubits);
-    for (uint64_t k = 1; k <= batch; ++k) {
-      const uint64_t next = next_subset(index, tile_qubits);
+  std::atomic<uint64_t> claimed = 0;
+  parallel_for(std::min<uint64_t>(threads, tiles), threads, [&](uint64_t, unsigned worker) {
+    for (uint64_t tile = claimed++; tile < tiles;) {
+      // A worker claims its next tile early, to fetch it while it computes; but not near the end, when
+      // another worker may be free sooner.
+      const bool early = tile + 2 * uint64_t{threads} <= tiles;
+      const uint64_t next = early ? claimed++ : tiles;
       Prefetch prefetch;
-      if (k < batch)
-        prefetch = {state + machine.addressing.offset(next), program.lines,
-                    program.lines.size() / block_steps + 1};
-      overflows[worker] =
-          std::min(overflows[worker], run_tile(machine, program, state, index, live, prefetch));
-      index = next;
+      if (next < tiles)
+        prefetch = {state + machine.addressing.offset(deposit(next, tile_qubits)), program.lines,
+                    lines_per_step};
+      const size_t overflow = run_tile(machine, program, state, deposit(tile, tile_qubits), live, prefetch);
+      overflows[worker] = std::min(overflows[worker], overflow);
+      tile = early ? next : claimed++;
     }
   });
   for (const Group& group : program.groups) live |= group.targets;
