@@ -10,5 +10,18 @@ add_custom_command(
   DEPENDS derive_vulkan.py faults.py vulkan.toml ${glsl}
   VERBATIM)
 
+file(GLOB kernels CONFIGURE_DEPENDS ../kernels/cpu/kernels.cpp ../kernels/cpu/*-inl.h)
+list(TRANSFORM kernels REPLACE ".*/" faulty/ OUTPUT_VARIABLE copies)
+add_custom_command(
+  OUTPUT ${copies} faulty/faults.inc
+  COMMAND Python3::Interpreter -B ${here}/derive_cpu.py ${CMAKE_CURRENT_BINARY_DIR}
+  DEPENDS derive_cpu.py faults.py cpu.toml ${kernels}
+  VERBATIM)
+# The copy is made to compile quickly. The sanitizers see the original.
+set_source_files_properties(faulty/kernels.cpp PROPERTIES COMPILE_OPTIONS "-O1;-g0;-fno-sanitize=all")
+
 ketseal_layer(mutants PUBLIC ketseal_cpu ketseal_vulkan)
-target_sources(ketseal_mutants PRIVATE vulkan_table.cpp)
+target_sources(ketseal_mutants PRIVATE vulkan_table.cpp ${copies} faulty/faults.inc)
+target_include_directories(ketseal_mutants PRIVATE ${CMAKE_CURRENT_BINARY_DIR})
+target_include_directories(ketseal_mutants SYSTEM PRIVATE ${HIGHWAY_INCLUDE_DIR})
+target_compile_definitions(ketseal_mutants PRIVATE HWY_IS_DEBUG_BUILD=0)

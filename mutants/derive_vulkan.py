@@ -10,7 +10,7 @@ from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from pathlib import Path
 
-from faults import Fault, read_faults, read_sources, write_sources
+from faults import Fault, read_faults, read_sources, substitute, write_sources
 
 HERE = Path(__file__).parent
 
@@ -33,7 +33,7 @@ def compile_module(folder: Path, module: str, tools: Tools) -> list[int]:
 
 def derive(fault: Fault, sources: dict[str, str], folder: Path, tools: Tools) -> tuple[str, str]:
     """Returns the arrays of the fault's modules, and its row of the table."""
-    write_sources(folder, sources | {fault.file: sources[fault.file].replace(fault.old, fault.new)})
+    write_sources(folder, substitute(sources, [(fault, fault.new)]))
     arrays, replacements = "", ""
     for module in fault.modules:
         array = f"{fault.name.replace('-', '_')}_{module}"
