@@ -7,7 +7,7 @@ get_property(spirv_targets GLOBAL PROPERTY KETSEAL_SPIRV_TARGETS)
 add_custom_command(
   OUTPUT digest.cpp
   COMMAND Python3::Interpreter -B ${CMAKE_CURRENT_SOURCE_DIR}/queries.py ${CMAKE_CURRENT_BINARY_DIR} ${SPIRV_DIS} ${spirv}
-  DEPENDS queries.py translate.py claims.smt2 ${spirv} ${spirv_targets}
+  DEPENDS queries.py translate.py claims.smt2 lemmas.toml range.smt2 ${spirv} ${spirv_targets}
   VERBATIM)
 
 ketseal_layer(proof)

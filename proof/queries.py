@@ -4,73 +4,80 @@ import argparse
 import hashlib
 import shutil
 import sys
+import tomllib
+from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 
 from translate import Module, Refused, disassemble, translate
 
-HEAD = """(set-option :produce-models true)
-(set-logic {logic})
-(define-sort Word () (_ BitVec 32))
+HERE = Path(__file__).parent
+SORTS = """(define-sort Word () (_ BitVec 32))
 (define-sort Wide () (_ BitVec 64))
 """
-REAL_PRODUCTS = """(define-fun mul32 ((x Word) (y Word)) Word (bvmul x y))
+REAL_PRODUCTS = f"""(set-logic QF_BV)
+{SORTS}(define-fun mul32 ((x Word) (y Word)) Word (bvmul x y))
 (define-fun mul64 ((x Wide) (y Wide)) Wide (bvmul x y))
 """
-ANY_PRODUCTS = """(declare-fun mul32 (Word Word) Word)
+ANY_PRODUCTS = f"""(set-logic QF_UFBV)
+{SORTS}(declare-fun mul32 (Word Word) Word)
 (declare-fun mul64 (Wide Wide) Wide)
 """
-CLAIMS = Path(__file__).with_name("claims.smt2").read_text("utf-8")
-
-# The sorts of each lemma's parameters.
-LEMMAS = {
-    "halves-fit": ["Word"] * 2,
-    "distributes": ["Wide"] * 4,
-    "left-sign": ["Wide"] * 2,
-    "right-sign": ["Wide"] * 2,
-    "has-room": ["Word"] * 2,
-}
-# What each function must equal, and the modules that hold it.
-THEOREMS = {
-    "mul_wide": ("product", {"Gates32", "Gates64", "Sums32", "Sums64", "Probe"}),
-    "fx64": ("rounded-product", {"Gates32", "Probe"}),
-}
-FORMS = {"native": "true", "portable": "false"}
+# The modules that hold each function.
+HOLDERS = {"mul_wide": {"Gates32", "Gates64", "Sums32", "Sums64", "Probe"}, "fx64": {"Gates32", "Probe"}}
 
 
-def prelude(real_products: bool) -> str:
-    head = HEAD.format(logic="QF_BV") + REAL_PRODUCTS if real_products else HEAD.format(logic="QF_UFBV") + ANY_PRODUCTS
-    return f"{head}\n{CLAIMS}\n"
+@dataclass(frozen=True)
+class Claim:
+    """`statement` holds for all values of the parameters, by the instances of earlier lemmas in `uses`."""
+
+    statement: str
+    parameters: dict[str, str]
+    uses: Sequence[str] = ()
+    definitions: str = ""
+
+    def query(self) -> str:
+        """Looks for values that refute it. With lemmas, it tries every function in the place of multiplication."""
+        return (
+            f"; unsat: {self.statement} holds for all {', '.join(self.parameters)}.\n"
+            + (ANY_PRODUCTS if self.uses else REAL_PRODUCTS)
+            + f"\n{(HERE / 'claims.smt2').read_text('utf-8')}\n{self.definitions}"
+            + "".join(f"(declare-const {name} {sort})\n" for name, sort in self.parameters.items())
+            + "".join(f"(assert ({instance}))\n" for instance in self.uses)
+            + f"(assert (not {self.statement}))\n(check-sat)\n"
+        )
 
 
-def lemma_query(name: str) -> str:
-    constants = {f"c{k}": sort for k, sort in enumerate(LEMMAS[name])}
-    return (
-        f"; unsat: the lemma {name} holds for all values.\n"
-        + prelude(real_products=True)
-        + "".join(f"(declare-const {constant} {sort})\n" for constant, sort in constants.items())
-        + f"(assert (not ({name} {' '.join(constants)})))\n(check-sat)\n"
-    )
+def lemmas() -> dict[str, Claim]:
+    known: dict[str, Claim] = {}
+    for name, fields in tomllib.loads((HERE / "lemmas.toml").read_text("utf-8")).items():
+        claim = Claim(f"({name} {' '.join(fields['parameters'])})", **fields)
+        if any(instance.split()[0] not in known for instance in claim.uses):
+            raise Refused(f"the lemma {name} uses one that does not come before it")
+        known[name] = claim
+    return known
 
 
-def theorem_query(function: str, code: str, form: str, real_products: bool = False) -> str:
-    """With real products, a model is a true counterexample, but no solver finishes when there is none."""
-    meaning, _ = THEOREMS[function]
-    return (
-        f"; unsat: {function}, with the {form} multiply, is the {meaning} of all a and b.\n"
-        + prelude(real_products)
-        + f"; Translated from SPIR-V.\n(define-fun native () Bool {FORMS[form]})\n{code}\n"
-        + "(declare-const a Word)\n(declare-const b Word)\n"
-        + ("" if real_products else "(assert (lemmas a b))\n")
-        + f"(assert (distinct ({function} a b) ({meaning} a b)))\n(check-sat)\n"
-    )
+def theorems(mul_wide: str, fx64: str) -> dict[str, Claim]:
+    """Of these translations."""
+
+    def theorem(statement: str, definitions: str) -> Claim:
+        return Claim(statement, {"a": "Word", "b": "Word"}, ["four-products a b"], definitions)
+
+    is_product = "(= (mul_wide a b) (product a b))"
+    as_proved = "; By the theorems of mul_wide.\n(define-fun mul_wide ((a Word) (b Word)) Wide (product a b))\n"
+    return {
+        "mul_wide-native": theorem(is_product, f"(define-fun native () Bool true)\n{mul_wide}"),
+        "mul_wide-portable": theorem(is_product, f"(define-fun native () Bool false)\n{mul_wide}"),
+        "fx64": theorem("(= (fx64 a b) (rounded-product a b))", as_proved + fx64),
+    }
 
 
 def common_code(modules: dict[str, Module], function: str) -> str:
     """The one translation that all modules with this function share."""
     codes = {name: code for name, module in modules.items() if (code := translate(module, function))}
-    _, holders = THEOREMS[function]
-    if codes.keys() != holders:
-        raise Refused(f"{function} is in {sorted(codes)}, and was expected in {sorted(holders)}")
+    if codes.keys() != HOLDERS[function]:
+        raise Refused(f"{function} is in {sorted(codes)}, and was expected in {sorted(HOLDERS[function])}")
     if len(set(codes.values())) != 1:
         raise Refused(f"{function} is not the same in all of {sorted(codes)}")
     return codes.popitem()[1]
@@ -84,11 +91,10 @@ def load_shipped(spirv_dis: str, paths: list[Path]) -> dict[str, Module]:
 
 
 def all_queries(modules: dict[str, Module]) -> dict[str, str]:
-    queries = {f"lemma-{name}.smt2": lemma_query(name) for name in LEMMAS}
-    for function in THEOREMS:
-        code = common_code(modules, function)
-        queries |= {f"theorem-{function}-{form}.smt2": theorem_query(function, code, form) for form in FORMS}
-    return dict(sorted(queries.items()))
+    """By file name. The names are numbered, so that each query follows those that it rests on."""
+    claims = lemmas() | theorems(common_code(modules, "mul_wide"), common_code(modules, "fx64"))
+    queries = {"range": (HERE / "range.smt2").read_text("utf-8")} | {name: c.query() for name, c in claims.items()}
+    return {f"{number:02}-{name}.smt2": query for number, (name, query) in enumerate(queries.items())}
 
 
 def main() -> None:

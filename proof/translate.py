@@ -142,7 +142,10 @@ class Call:
             case "OpLoad", (pointer,):
                 return self.load(pointer)
             case "OpFunctionCall", (function, *arguments):
-                return Call(self.module, self.terms).run(function, [self.variable(name) for name in arguments])
+                if function != self.module.find("mul_wide"):
+                    return Call(self.module, self.terms).run(function, [self.variable(name) for name in arguments])
+                # It has a theorem of its own, so it stays a call.
+                return self.words(f"(mul_wide {' '.join(term for name in arguments for term in self.load(name))})")
             case "OpBitcast", (value,):
                 return self.value(value)
             case "OpCompositeConstruct", parts:
@@ -160,8 +163,7 @@ class Call:
             case opcode, (left, right) if opcode in EXTENDED:
                 operator, extend = EXTENDED[opcode]
                 (x,), (y,) = self.value(left), self.value(right)
-                both = self.name(f"({operator} ({extend} {x}) ({extend} {y}))")
-                return f"(low {both})", f"(high {both})"
+                return self.words(f"({operator} ({extend} {x}) ({extend} {y}))")
         raise Refused(f"{line} is no known instruction")
 
     def value(self, name: str) -> Value:
@@ -185,6 +187,9 @@ class Call:
         columns = zip(*map(self.value, operands), strict=True)
         return tuple(self.name(f"({operator} {' '.join(column)})") for column in columns)
 
+    def words(self, wide: str) -> Value:
+        return f"(low {self.name(wide)})", f"(high {self.name(wide)})"
+
     def name(self, term: str) -> str:
         return self.terms.setdefault(term, f"t{len(self.terms)}")
 
@@ -198,9 +203,12 @@ def translate(module: Module, name: str) -> str | None:
     if function is None:
         return None
     terms: dict[str, str] = {}
-    low, high = Call(module, terms).run(function, [Variable(("a",)), Variable(("b",))])
+    arguments = [Variable(("a",)), Variable(("b",))]
+    low, high = Call(module, terms).run(function, arguments)
+    if [argument.value for argument in arguments] != [("a",), ("b",)]:
+        raise Refused(f"{name} changes its arguments")
     return (
-        f"(define-fun {name} ((a Word) (b Word)) Wide\n"
+        f"; Translated from SPIR-V.\n(define-fun {name} ((a Word) (b Word)) Wide\n"
         + "".join(f"  (let (({symbol} {term}))\n" for term, symbol in terms.items())
         + f"  (concat {high} {low}){')' * len(terms)})\n"
     )
