@@ -28,11 +28,19 @@ SourceRecord record_source(std::string_view text, const CompileOptions& options,
           .fuse = options.fuse};
 }
 
+bool holds_statement(const std::filesystem::path& path, const std::string& digest) {
+  try {
+    return std::filesystem::is_regular_file(path) && statement_digest(load_envelope(path)) == digest;
+  } catch (const Error&) {
+    return false;
+  }
+}
+
 }  // namespace
 
 Signer::Signer(const Program& program, const Signing& signing)
     : program_(program),
-      key_(load_private_key(signing.key)),
+      key_(load_private_key(signing.key, signing.passphrase)),
       oplog_path_(with_suffix(signing.base, ".oplog")),
       source_path_(with_suffix(signing.base, ".qasm")) {
   // An input that already has the name of its copy stays as it is.
@@ -42,10 +50,35 @@ Signer::Signer(const Program& program, const Signing& signing)
   if (program.source && !same_file(program.path, source_path_)) {
     files_.push_back({source_path_, [&text = *program.source](const Sink& sink) { sink(text); }});
   }
-  files_.push_back({with_suffix(signing.base, ".cert.json")});
+  if (signing.conformance) cite(*signing.conformance);
+  files_.push_back({with_suffix(signing.base, kCertificateEnding)});
+}
+
+// Whom to trust for it is the verifier's choice, so its signature is not checked here.
+void Signer::cite(const std::filesystem::path& path) {
+  std::string text = read_file(path, kCertificateBytes);
+  const Envelope envelope = parse_envelope(text, path.string());
+  citation_ = {path, statement_digest(envelope),
+               parse_conformance_statement(envelope.statement, path.string() + " (payload)")};
+
+  // A verifier looks for it in the run's folder.
+  const std::filesystem::path folder = oplog_path_.parent_path();
+  const std::filesystem::path copy = folder / conformance_copy_name(citation_->digest);
+  const bool beside = path.string().ends_with(kCertificateEnding) &&
+                      same_file(path, folder / path.filename()) &&
+                      !std::filesystem::is_symlink(folder / path.filename());
+  if (!beside && !holds_statement(copy, citation_->digest))
+    files_.push_back({copy, [text = std::move(text)](const Sink& sink) { sink(text); }});
 }
 
 void Signer::probe_device(Device& device) {
+  if (citation_) {
+    if (const auto mismatch = first_mismatch(citation_->statement, device.info().implementation)) {
+      throw Error(ErrorKind::check,
+                  fmt::format("{} does not cover this run: {}; `ketseal certify` earns one that does",
+                              citation_->path.string(), *mismatch));
+    }
+  }
   ProbedImplementation probed{device.info().implementation,
                               probe(device, program_.log.header.width, fresh_seed(), kSeededProbeCases)};
   for (const auto& [recipe, answers_digest] : probed.probes) {
@@ -62,6 +95,7 @@ std::filesystem::path Signer::sign_run(const Request& request, const Results& re
   RunStatement statement = describe_run(program_.log, request, results, program_.error_bound.translation);
   statement.oplog_name = oplog_path_.filename();
   statement.implementations = implementations_;
+  if (citation_) statement.conformance = {citation_->digest};
   if (program_.source) {
     statement.source = record_source(*program_.source, program_.options, source_path_.filename());
   }

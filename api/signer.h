@@ -1,10 +1,13 @@
 #pragma once
 
 #include <filesystem>
+#include <optional>
+#include <string>
 #include <vector>
 
 #include "api/program.h"
 #include "api/run.h"
+#include "certs/conformance_statement.h"
 #include "certs/keys.h"
 #include "certs/run_statement.h"
 #include "engine/device.h"
@@ -14,21 +17,31 @@ namespace ketseal {
 // The steps that turn a run into evidence. The program must outlive it.
 class Signer {
  public:
-  // Loads the key.
+  // Loads the key, and the conformance certificate to cite.
   Signer(const Program& program, const Signing& signing);
 
   // What sign_run() will write, in order. The last is the certificate, whose content is not known yet.
   const std::vector<OutputFile>& files() const { return files_; }
-  // Throws a device error unless the device's products are the verifier's.
+  // Throws a device error unless the device's products are the verifier's. Before that, a check error if
+  // the cited certificate is about another build, device or driver.
   void probe_device(Device& device);
   // Returns the certificate's name.
   std::filesystem::path sign_run(const Request& request, const Results& results, Overwrite overwrite) const;
 
  private:
+  struct Citation {
+    std::filesystem::path path;
+    std::string digest;
+    ConformanceStatement statement;
+  };
+
+  void cite(const std::filesystem::path& path);
+
   const Program& program_;
   PrivateKey key_;
   std::filesystem::path oplog_path_;
   std::filesystem::path source_path_;
+  std::optional<Citation> citation_;
   std::vector<OutputFile> files_;
   std::vector<ProbedImplementation> implementations_;
 };

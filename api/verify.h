@@ -9,6 +9,9 @@
 
 namespace ketseal {
 
+using verifier::Verified;
+using verifier::VerifiedAudit;
+using verifier::VerifiedConformance;
 using verifier::VerifiedRun;
 
 struct VerifyOptions {
@@ -16,10 +19,17 @@ struct VerifyOptions {
   std::optional<std::filesystem::path> oplog;      // By default it is beside the certificate.
   unsigned threads = 0;                            // With 0, one for each processor.
   uint64_t max_work = verifier::VerifyOptions().max_work;
+  // The run must cite a conformance certificate that verifies and is about what ran.
+  bool require_conformance = false;
+  // The cited certificates, which are then required. By default they are beside the run's.
+  std::vector<std::filesystem::path> conformance;
 };
 
-// Checks the signature, then replays the op-log with the reference code and compares every result. Throws a
-// check error that names the first thing that fails.
+// Checks a run's signature, then replays the op-log with the reference code and compares every result. Throws
+// a check error that names the first thing that fails.
 VerifiedRun verify(const std::filesystem::path& certificate, const VerifyOptions& options);
+
+// The same for a certificate of any kind.
+Verified verify_any(const std::filesystem::path& certificate, const VerifyOptions& options);
 
 }  // namespace ketseal

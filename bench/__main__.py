@@ -22,6 +22,7 @@ SUITES: dict[str, tuple[str, list[int], str]] = {
     "startup": ("costs", [], "a 5-qubit run against a process that does nothing"),
     "signing": ("costs", [24], "a signed run against a plain one"),
     "verifying": ("costs", [24], "verify against the run and a bare scalar loop"),
+    "auditing": ("auditing", [10], "an audit of 1,000 runs against 1,000 verify calls, and against 10,000"),
     "width": ("costs", [24], "width 64 against width 32"),
     "memory": ("costs", [26], "peak memory against the state's size"),
     "dispatch": ("costs", [20], "Vulkan against one dispatch for each op"),

@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include "certs/base64.h"
+#include "certs/sha256.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/json.h"
@@ -52,8 +53,21 @@ Envelope parse_envelope(std::string_view text, const std::string& name) {
     throw Error(ErrorKind::limit, signatures.position(),
                 fmt::format("more signatures than the limit of {}", kSignatures));
   }
-  return {decoded(root["payload"]),
-          read_list(signatures, [](JsonValue signature) { return decoded(signature["sig"]); })};
+  Envelope envelope = {decoded(root["payload"])};
+  for (const JsonValue signature : signatures.items()) {
+    envelope.signatures.push_back(decoded(signature["sig"]));
+    const std::optional<JsonValue> id = signature.find("keyid");
+    if (id && id->is_string()) envelope.key_ids.emplace_back(id->string().substr(0, 80));
+  }
+  return envelope;
+}
+
+Envelope load_envelope(const std::filesystem::path& path) {
+  return parse_envelope(read_file(path, kCertificateBytes), path.string());
+}
+
+std::string statement_digest(const Envelope& envelope) {
+  return to_hex(Sha256().add(envelope.statement).finish());
 }
 
 std::optional<PublicKey> find_signer(const Envelope& envelope, std::span<const PublicKey> keys) {

@@ -6,6 +6,7 @@
 #include <string>
 #include <vector>
 
+#include "certs/sha256.h"
 #include "oplog/probe.h"
 #include "support/wide.h"
 
@@ -21,6 +22,8 @@ using ProbeAnswers = std::function<std::vector<Int128>(Routine, std::span<const 
 
 // Asks for every case of the recipe, in batches, and hashes the answers as 16 little-endian bytes each.
 ProbeResult run_probe(const ProbeRecipe& recipe, const ProbeAnswers& answers);
+// The part of that from case number `first` on.
+void hash_answers(Sha256& hash, const ProbeRecipe& recipe, uint64_t first, const ProbeAnswers& answers);
 
 // What computed a result. Only the signature vouches for it.
 struct Implementation {

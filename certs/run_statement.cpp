@@ -1,5 +1,6 @@
 #include "certs/run_statement.h"
 
+#include "certs/envelope.h"
 #include "certs/sha256.h"
 #include "oplog/bound.h"
 #include "oplog/writer.h"
@@ -55,6 +56,10 @@ ResultRecord record_results(const Oplog& log, const Request& request, const Resu
     sums.sum_of_squares = to_decimal(expectation.sum_of_squares);
   }
   return record;
+}
+
+std::string conformance_copy_name(std::string_view digest) {
+  return std::string("conformance-").append(digest.substr(0, 12)).append(kCertificateEnding);
 }
 
 RunStatement describe_run(const Oplog& log, const Request& request, const Results& results,

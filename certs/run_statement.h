@@ -21,6 +21,7 @@ constexpr std::string_view kRunPredicateType = "urn:ketseal:run:1";
 constexpr uint64_t kRunProbeCases = 4096;
 // With more distinct outcomes than this, a certificate holds only the digest of the counts.
 constexpr size_t kListedCounts = 65536;
+constexpr size_t kCitations = 16;
 
 // The SHA-256 of the canonical bytes, in hex.
 std::string oplog_digest(const Oplog& log);
@@ -55,11 +56,13 @@ struct ResultRecord {
   struct Likely {
     std::string key;
     std::string weight;
+    friend bool operator==(const Likely&, const Likely&) = default;
   };
   struct Sums {
     std::vector<std::string> term_sums;  // Of a static op-log.
     std::string sum;                     // Of a dynamic one, and otherwise empty.
     std::string sum_of_squares;
+    friend bool operator==(const Sums&, const Sums&) = default;
   };
 
   std::string state_digest;
@@ -70,6 +73,7 @@ struct ResultRecord {
   std::string counts_digest;                             // Empty without shots.
   std::string memory_digest;                             // Empty unless the order of shots was asked for.
   std::vector<Sums> expectations;
+  friend bool operator==(const ResultRecord&, const ResultRecord&) = default;
 };
 
 ResultRecord record_results(const Oplog& log, const Request& request, const Results& results);
@@ -87,7 +91,12 @@ struct RunStatement {
   Request request;
   bool seeded = false;  // The seed is left out unless it matters.
   ResultRecord results;
+  std::vector<std::string>
+      conformance;  // The statement digests of the conformance certificates that it cites.
 };
+
+// What a cited certificate's copy is called, which all runs in one folder share.
+std::string conformance_copy_name(std::string_view digest);
 
 // The statement of a run, lacking only `oplog_name`, `implementations` and `source`.
 RunStatement describe_run(const Oplog& log, const Request& request, const Results& results,

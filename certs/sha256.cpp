@@ -15,6 +15,8 @@ Sha256::Sha256() : context_(std::make_unique<Context>()) {
   SHA256_Init(context_.get());
 }
 
+Sha256::Sha256(const Sha256& other) : context_(std::make_unique<Context>(*other.context_)) {}
+
 Sha256::~Sha256() = default;
 
 Sha256& Sha256::add(std::span<const std::byte> bytes) {

@@ -16,6 +16,8 @@ using Digest = std::array<uint8_t, 32>;
 class Sha256 {
  public:
   Sha256();
+  Sha256(const Sha256& other);  // Goes on from the same bytes.
+  Sha256& operator=(const Sha256&) = delete;
   ~Sha256();
   Sha256& add(std::span<const std::byte> bytes);
   Sha256& add(std::string_view text);

@@ -1,9 +1,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
-#include "certs/conformance_statement.h"
-#include "certs/run_statement.h"
+#include "certs/result_json.h"
+#include "certs/statement.h"
 #include "support/json.h"
 
 namespace ketseal {
@@ -39,17 +40,20 @@ ProbeResult read_probe(JsonValue json) {
   return {recipe, read_text(json["answers_digest"])};
 }
 
+Implementation read_names(JsonValue json) {
+  return {.implementation_id = read_text(json["implementation_id"]),
+          .build_id = read_text(json["build_id"]),
+          .backend = read_text(json["backend"]),
+          .device = read_text(json["device"]),
+          .device_type = read_text(json["device_type"]),
+          .driver = read_text(json["driver"]),
+          .variant = read_text(json["variant"])};
+}
+
 ProbedImplementation read_implementation(JsonValue json) {
   json.allow_only(
       {"implementation_id", "build_id", "backend", "device", "device_type", "driver", "variant", "probes"});
-  return {{.implementation_id = read_text(json["implementation_id"]),
-           .build_id = read_text(json["build_id"]),
-           .backend = read_text(json["backend"]),
-           .device = read_text(json["device"]),
-           .device_type = read_text(json["device_type"]),
-           .driver = read_text(json["driver"]),
-           .variant = read_text(json["variant"])},
-          read_list(json["probes"], read_probe)};
+  return {read_names(json), read_list(json["probes"], read_probe)};
 }
 
 ErrorBound read_bound(JsonValue json) {
@@ -73,20 +77,6 @@ SourceRecord read_source(JsonValue json) {
   return source;
 }
 
-Request read_request(JsonValue json) {
-  json.allow_only({"seed", "shots", "memory", "likely", "amplitudes", "observables"});
-  Request request;
-  if (const auto seed = json.find("seed")) request.seed = seed->uint64_string();
-  if (const auto shots = json.find("shots")) request.shots = read_count(*shots);
-  if (const auto memory = json.find("memory")) request.memory = memory->boolean();
-  if (const auto likely = json.find("likely")) request.likely = likely->uint32();
-  request.amplitudes = read_list(json.find("amplitudes"), read_text);
-  request.observables = read_list(json.find("observables"), [](JsonValue text) {
-    return parse_observable(text.string(), "an observable in the certificate");
-  });
-  return request;
-}
-
 Fixed read_amplitude(JsonValue json) {
   const std::vector<int64_t> parts = read_list(json, [](JsonValue part) { return part.int64_string(); });
   if (parts.size() != 2) json.expected("an amplitude, [re, im]");
@@ -107,22 +97,6 @@ ResultRecord::Sums read_sums(JsonValue json) {
   return {.sum = read_filled_text(json["sum"]), .sum_of_squares = read_text(json["sum_of_squares"])};
 }
 
-ResultRecord read_results(JsonValue predicate) {
-  ResultRecord results = {.state_digest = read_text(predicate["state_digest"]),
-                          .weight = read_text(predicate["weight"]),
-                          .amplitudes = read_list(predicate.find("amplitudes"), read_amplitude),
-                          .likely = read_list(predicate.find("likely"), read_likely),
-                          .expectations = read_list(predicate.find("expectations"), read_sums)};
-  if (const auto counts = predicate.find("counts")) {
-    for (const JsonValue count : counts->members())
-      results.counts.emplace_back(count.key(), read_count(count));
-    std::sort(results.counts.begin(), results.counts.end());
-  }
-  if (const auto digest = predicate.find("counts_digest")) results.counts_digest = read_filled_text(*digest);
-  if (const auto digest = predicate.find("memory_digest")) results.memory_digest = read_filled_text(*digest);
-  return results;
-}
-
 PassedPart read_part(JsonValue json) {
   json.allow_only({"name", "cases", "runs"});
   return {read_filled_text(json["name"]), read_count(json["cases"]), read_count(json["runs"])};
@@ -133,6 +107,31 @@ std::string read_digest(JsonValue value) {
   if (hex.size() != 64 || hex.find_first_not_of("0123456789abcdef") != std::string_view::npos)
     value.expected("64 lower-case hex digits");
   return std::string(hex);
+}
+
+std::vector<std::string> read_citations(const std::optional<JsonValue>& json) {
+  if (json && (json->items().size() == 0 || json->items().size() > kCitations))
+    json->expected(fmt::format("1 to {} digests", kCitations));
+  return read_list(json, read_digest);
+}
+
+// The enumerator that has this name.
+template <class Answer>
+Answer read_answer(JsonValue json, std::span<const std::string_view> names) {
+  const auto name = std::ranges::find(names, json.string());
+  if (name == names.end()) json.expected("an answer such as " + json_quote(names.back()));
+  return static_cast<Answer>(name - names.begin());
+}
+
+Finding read_finding(JsonValue json) {
+  json.allow_only({"path", "digest", "replay", "on_engine", "trust", "objections"});
+  const std::optional<JsonValue> digest = json.find("digest"), on_engine = json.find("on_engine");
+  return {.path = read_text(json["path"]),
+          .digest = digest ? read_digest(*digest) : "",
+          .replayed = read_answer<Replayed>(json["replay"], kReplayedNames),
+          .on_engine = on_engine && on_engine->boolean(),
+          .trust = read_answer<Trust>(json["trust"], kTrustNames),
+          .objections = read_list(json.find("objections"), read_text)};
 }
 
 // Checks what lies round the predicate.
@@ -148,16 +147,12 @@ JsonValue read_subject(JsonValue root, std::string_view predicate_type) {
   return subject;
 }
 
-}  // namespace
-
-RunStatement parse_run_statement(std::string_view json, const std::string& name) {
-  JsonDocument document(name);
-  const JsonValue root = document.parse(json);
+RunStatement read_run(JsonValue root) {
   const JsonValue subject = read_subject(root, kRunPredicateType);
   const JsonValue predicate = root["predicate"];
   predicate.allow_only({"implementations", "width", "error_bound", "source", "request", "state_digest",
                         "weight", "amplitudes", "likely", "counts", "counts_digest", "memory_digest",
-                        "expectations"});
+                        "expectations", "conformance"});
   const std::optional<JsonValue> source = predicate.find("source");
   return {.oplog_name = read_text(subject["name"]),
           .oplog_digest = read_text(subject["digest"]["sha256"]),
@@ -167,12 +162,11 @@ RunStatement parse_run_statement(std::string_view json, const std::string& name)
           .source = source ? std::optional(read_source(*source)) : std::nullopt,
           .request = read_request(predicate["request"]),
           .seeded = predicate["request"].find("seed").has_value(),
-          .results = read_results(predicate)};
+          .results = read_results(predicate),
+          .conformance = read_citations(predicate.find("conformance"))};
 }
 
-ConformanceStatement parse_conformance_statement(std::string_view json, const std::string& name) {
-  JsonDocument document(name);
-  const JsonValue root = document.parse(json);
+ConformanceStatement read_conformance(JsonValue root) {
   const JsonValue subject = read_subject(root, kConformancePredicateType);
   const JsonValue predicate = root["predicate"];
   predicate.allow_only({"implementation", "release", "suite_digest", "proof_digest", "seed", "parts",
@@ -189,6 +183,94 @@ ConformanceStatement parse_conformance_statement(std::string_view json, const st
           .parts = read_list(predicate["parts"], read_part),
           .answers_digest = read_digest(predicate["answers_digest"]),
           .mutants = {read_count(mutants["total"]), read_count(mutants["caught"])}};
+}
+
+void check_totals(const AuditStatement& statement, JsonValue subject, JsonValue predicate) {
+  const auto require = [](bool holds, std::string_view field) {
+    if (!holds)
+      throw Error(ErrorKind::check, fmt::format("{} does not follow from the audit's own findings", field));
+  };
+  require(subject["digest"]["sha256"].string() == statement.archive_digest(), "the subject's digest");
+  require(read_count(predicate["passed"]) == statement.passed(), "passed");
+  require(read_count(predicate["failed"]) == statement.failed(), "failed");
+  require(predicate["verdict"].string() == (statement.passes() ? "pass" : "fail"), "verdict");
+}
+
+AuditStatement read_audit(JsonValue root) {
+  const JsonValue subject = read_subject(root, kAuditPredicateType);
+  const JsonValue predicate = root["predicate"], policy = predicate["policy"];
+  predicate.allow_only({"verdict", "passed", "failed", "release", "policy", "engine", "certificates",
+                        "uncovered_oplogs", "problems"});
+  policy.allow_only({"trusted_keys", "revoked_keys", "withdrawn_implementations", "withdrawn_releases",
+                     "require_conformance", "required_devices"});
+  const std::optional<JsonValue> engine = predicate.find("engine");
+  if (engine)
+    engine->allow_only(
+        {"implementation_id", "build_id", "backend", "device", "device_type", "driver", "variant"});
+  AuditStatement statement = {.folder = read_text(subject["name"]),
+                              .release = read_text(predicate["release"]),
+                              .trusted = read_list(policy["trusted_keys"], read_text),
+                              .revoked = read_list(policy["revoked_keys"], read_text),
+                              .requirements = {read_list(policy["withdrawn_implementations"], read_digest),
+                                               read_list(policy["withdrawn_releases"], read_text),
+                                               policy["require_conformance"].boolean(),
+                                               read_list(policy["required_devices"], read_text)},
+                              .engine = engine ? std::optional(read_names(*engine)) : std::nullopt,
+                              .findings = read_list(predicate["certificates"], read_finding),
+                              .uncovered_oplogs = read_list(predicate["uncovered_oplogs"], read_text),
+                              .problems = read_list(predicate["problems"], read_text)};
+  check_totals(statement, subject, predicate);
+  return statement;
+}
+
+}  // namespace
+
+Request read_request(JsonValue json) {
+  json.allow_only({"seed", "shots", "memory", "likely", "amplitudes", "observables"});
+  Request request;
+  if (const auto seed = json.find("seed")) request.seed = seed->uint64_string();
+  if (const auto shots = json.find("shots")) request.shots = read_count(*shots);
+  if (const auto memory = json.find("memory")) request.memory = memory->boolean();
+  if (const auto likely = json.find("likely")) request.likely = likely->uint32();
+  request.amplitudes = read_list(json.find("amplitudes"), read_text);
+  request.observables = read_list(json.find("observables"), [](JsonValue text) {
+    return parse_observable(text.string(), "an observable in the certificate");
+  });
+  return request;
+}
+
+ResultRecord read_results(JsonValue json) {
+  ResultRecord results = {.state_digest = read_text(json["state_digest"]),
+                          .weight = read_text(json["weight"]),
+                          .amplitudes = read_list(json.find("amplitudes"), read_amplitude),
+                          .likely = read_list(json.find("likely"), read_likely),
+                          .expectations = read_list(json.find("expectations"), read_sums)};
+  if (const auto counts = json.find("counts")) {
+    for (const JsonValue count : counts->members())
+      results.counts.emplace_back(count.key(), read_count(count));
+    std::sort(results.counts.begin(), results.counts.end());
+  }
+  if (const auto digest = json.find("counts_digest")) results.counts_digest = read_filled_text(*digest);
+  if (const auto digest = json.find("memory_digest")) results.memory_digest = read_filled_text(*digest);
+  return results;
+}
+
+RunStatement parse_run_statement(std::string_view json, const std::string& name) {
+  return read_run(JsonDocument(name).parse(json));
+}
+
+ConformanceStatement parse_conformance_statement(std::string_view json, const std::string& name) {
+  return read_conformance(JsonDocument(name).parse(json));
+}
+
+Statement parse_statement(std::string_view json, const std::string& name) {
+  JsonDocument document(name);
+  const JsonValue root = document.parse(json), type = root["predicateType"];
+  if (type.string() == kRunPredicateType) return read_run(root);
+  if (type.string() == kConformancePredicateType) return read_conformance(root);
+  if (type.string() == kAuditPredicateType) return read_audit(root);
+  type.expected(
+      fmt::format("{}, {} or {}", kRunPredicateType, kConformancePredicateType, kAuditPredicateType));
 }
 
 }  // namespace ketseal

@@ -4,8 +4,8 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "certs/conformance_statement.h"
-#include "certs/run_statement.h"
+#include "certs/result_json.h"
+#include "certs/statement.h"
 #include "support/json.h"
 
 namespace ketseal {
@@ -13,8 +13,19 @@ namespace {
 
 using Json = nlohmann::json;
 
+Json json_of(const Implementation& implementation) {
+  return {{"implementation_id", implementation.implementation_id},
+          {"build_id", implementation.build_id},
+          {"backend", implementation.backend},
+          {"device", implementation.device},
+          {"device_type", implementation.device_type},
+          {"driver", implementation.driver},
+          {"variant", implementation.variant}};
+}
+
 Json json_of(const ProbedImplementation& probed) {
-  Json probes = Json::array();
+  Json json = json_of(probed.implementation);
+  Json& probes = json["probes"] = Json::array();
   for (const auto& [recipe, answers_digest] : probed.probes) {
     probes.push_back({{"routine", name_of(recipe.routine)},
                       {"seed", std::to_string(recipe.seed)},
@@ -22,15 +33,16 @@ Json json_of(const ProbedImplementation& probed) {
                       {"cases", case_count(recipe)},
                       {"answers_digest", answers_digest}});
   }
-  const Implementation& implementation = probed.implementation;
-  return {{"implementation_id", implementation.implementation_id},
-          {"build_id", implementation.build_id},
-          {"backend", implementation.backend},
-          {"device", implementation.device},
-          {"device_type", implementation.device_type},
-          {"driver", implementation.driver},
-          {"variant", implementation.variant},
-          {"probes", probes}};
+  return json;
+}
+
+Json json_of(const Finding& finding) {
+  Json json = {
+      {"path", finding.path}, {"replay", name_of(finding.replayed)}, {"trust", name_of(finding.trust)}};
+  if (!finding.digest.empty()) json["digest"] = finding.digest;
+  if (finding.on_engine) json["on_engine"] = true;
+  if (!finding.objections.empty()) json["objections"] = finding.objections;
+  return json;
 }
 
 Json json_of(const SourceRecord& source) {
@@ -102,6 +114,7 @@ std::string to_json(const RunStatement& statement) {
   predicate["error_bound"] = {{"rounding", rounding}, {"translation", translation}, {"total", total}};
   if (statement.source) predicate["source"] = json_of(*statement.source);
   predicate["request"] = json_of(statement.request, statement.seeded);
+  if (!statement.conformance.empty()) predicate["conformance"] = statement.conformance;
   return in_toto(statement.oplog_name, statement.oplog_digest, kRunPredicateType, std::move(predicate));
 }
 
@@ -120,24 +133,57 @@ std::string to_json(const ConformanceStatement& statement) {
                   {"mutants", {{"total", statement.mutants.total}, {"caught", statement.mutants.caught}}}});
 }
 
-std::optional<std::string> first_difference(const ResultRecord& claimed, const ResultRecord& replayed) {
-  const auto describe = [](std::string_view field, std::string_view claim, std::string_view truth) {
-    return fmt::format("{} is {}, but replay gives {}", field, claim, truth);
-  };
+std::string to_json(const AuditStatement& statement) {
+  const Requirements& requirements = statement.requirements;
+  Json predicate = {{"verdict", statement.passes() ? "pass" : "fail"},
+                    {"passed", statement.passed()},
+                    {"failed", statement.failed()},
+                    {"release", statement.release},
+                    {"policy",
+                     {{"trusted_keys", statement.trusted},
+                      {"revoked_keys", statement.revoked},
+                      {"withdrawn_implementations", requirements.withdrawn_implementations},
+                      {"withdrawn_releases", requirements.withdrawn_releases},
+                      {"require_conformance", requirements.conformance},
+                      {"required_devices", requirements.devices}}},
+                    {"uncovered_oplogs", statement.uncovered_oplogs},
+                    {"problems", statement.problems}};
+  if (statement.engine) predicate["engine"] = json_of(*statement.engine);
+  Json& certificates = predicate["certificates"] = Json::array();
+  for (const Finding& finding : statement.findings) certificates.push_back(json_of(finding));
+  return in_toto(statement.folder, statement.archive_digest(), kAuditPredicateType, std::move(predicate));
+}
+
+std::string to_json(const Request& request, bool seeded) {
+  return json_of(request, seeded).dump();
+}
+
+std::string to_json(const ResultRecord& results) {
+  return json_of(results).dump();
+}
+
+std::optional<FieldDifference> differing_field(const ResultRecord& first, const ResultRecord& second) {
+  if (first == second) return std::nullopt;
   // Another state explains any other difference.
-  if (claimed.state_digest != replayed.state_digest) {
-    return describe("state_digest", in_brief(claimed.state_digest), in_brief(replayed.state_digest));
-  }
-  const Json claims = json_of(claimed);
-  const Json patch = Json::diff(claims, json_of(replayed));
+  if (first.state_digest != second.state_digest)
+    return FieldDifference{"state_digest", in_brief(first.state_digest), in_brief(second.state_digest)};
+  const Json claims = json_of(first);
+  const Json patch = Json::diff(claims, json_of(second));
   if (patch.empty()) return std::nullopt;
   const Json& change = patch.front();
   const std::string path = change["path"];
-  // The path may hold a key from the certificate, and so is made safe to print.
+  // The path may hold a key from a certificate, and so is made safe to print.
   std::string field = quote_briefly(std::string_view(path).substr(1));
   std::erase(field, '"');
-  return describe(field, change["op"] == "add" ? "absent" : in_brief(claims.at(Json::json_pointer(path))),
-                  change["op"] == "remove" ? "none" : in_brief(change["value"]));
+  return FieldDifference{field,
+                         change["op"] == "add" ? "absent" : in_brief(claims.at(Json::json_pointer(path))),
+                         change["op"] == "remove" ? "none" : in_brief(change["value"])};
+}
+
+std::optional<std::string> first_difference(const ResultRecord& claimed, const ResultRecord& replayed) {
+  const std::optional<FieldDifference> found = differing_field(claimed, replayed);
+  if (!found) return std::nullopt;
+  return fmt::format("{} is {}, but replay gives {}", found->field, found->first, found->second);
 }
 
 }  // namespace ketseal

@@ -2,6 +2,7 @@
 
 #include <memory>
 
+#include "api/audit_engine.h"
 #include "api/source_check.h"
 #include "cli/command_line.h"
 
@@ -11,8 +12,11 @@ std::unique_ptr<Command> run_command();
 std::unique_ptr<Command> compile_command();
 std::unique_ptr<Command> keygen_command();
 std::unique_ptr<Command> devices_command();
+std::unique_ptr<Command> show_command();
 
 // A program that links no compiler passes null, and its command has no --source.
 std::unique_ptr<Command> verify_command(decltype(&check_source) source_checker);
+// One that links no engine passes null, and its command has no --device.
+std::unique_ptr<Command> audit_command(decltype(&open_engine) engine_opener);
 
 }  // namespace ketseal::cli

@@ -16,6 +16,8 @@ int main(int argc, char** argv) {
   commands.push_back(compile_command());
   commands.push_back(keygen_command());
   commands.push_back(verify_command(ketseal::check_source));
+  commands.push_back(audit_command(ketseal::open_engine));
+  commands.push_back(show_command());
   add_conformance_commands(commands);
   commands.push_back(devices_command());
   return run_program(usage, commands, {argv, static_cast<size_t>(argc)});

@@ -38,6 +38,11 @@ Setter text_into(Target& target) {
   return [&target](const std::string& text) { target = text; };
 }
 
+template <typename List>
+Setter list_into(List& list) {
+  return [&list](const std::string& text) { list.emplace_back(text); };
+}
+
 template <typename Target>
 Setter integer_into(Target& target, uint64_t lowest, uint64_t highest) {
   return [&target, lowest, highest](const std::string& text) {

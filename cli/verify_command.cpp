@@ -4,26 +4,14 @@
 #include "api/verify.h"
 #include "cli/commands.h"
 #include "cli/reports.h"
+#include "cli/statement_report.h"
 
 namespace ketseal::cli {
 namespace {
 
 using Outcome = SourceCheck::Outcome;
 
-std::string describe_results(const RunStatement& statement) {
-  const Request& request = statement.request;
-  std::string text;
-  const auto add = [&](uint64_t count, std::string_view noun) {
-    if (count > 0) text += (text.empty() ? "" : ", ") + count_of(count, noun);
-  };
-  add(request.shots, "shot");
-  if (request.memory) text += " in order";
-  add(statement.results.likely.size(), "likely outcome");
-  add(request.amplitudes.size(), "amplitude");
-  add(request.observables.size(), "expectation value");
-  if (text.empty()) text = "the state alone";
-  return statement.seeded ? fmt::format("{}; seed {}", text, request.seed) : text;
-}
+constexpr std::string_view kSignedOnly = "vouched for by the signature alone";
 
 std::string describe_check(const std::optional<SourceCheck>& check, const RunStatement& statement) {
   if (!check) {
@@ -43,6 +31,10 @@ std::string describe_check(const std::optional<SourceCheck>& check, const RunSta
   return "could not be checked: " + check->reason;
 }
 
+void print_probe(Output& output, uint64_t cases) {
+  output.field("  probe", fmt::format("the recorded answers to {} are right", count_of(cases, "case")));
+}
+
 void print(Output& output, const VerifiedRun& run, const std::optional<SourceCheck>& check) {
   const RunStatement& statement = run.statement;
   output.line("verified: signed by " + fingerprint(run.signer));
@@ -53,15 +45,17 @@ void print(Output& output, const VerifiedRun& run, const std::optional<SourceChe
   output.field("  state digest", statement.results.state_digest);
   output.field("  results", describe_results(statement));
   output.field("  rounding bound", format_bound(statement.error_bound.rounding));
-  output.field("  probe",
-               fmt::format("the recorded answers to {} are right", count_of(run.probe_cases, "case")));
+  print_probe(output, run.probe_cases);
   output.line();
-  output.line("vouched for by the signature alone");
-  for (const ProbedImplementation& probed : statement.implementations) {
-    output.field("  device", probed.implementation.backend + ": " + describe(probed.implementation));
-    output.field("  implementation", probed.implementation.implementation_id);
-    output.field("  build id", probed.implementation.build_id);
+  output.line(kSignedOnly);
+  for (const ProbedImplementation& probed : statement.implementations)
+    print_fields(output, probed.implementation);
+  for (const VerifiedConformance& cited : run.conformance) {
+    output.field("  conformance",
+                 fmt::format("{} verifies, signed by {}", cited.path.string(), fingerprint(cited.signer)));
   }
+  if (run.conformance.empty() && !statement.conformance.empty())
+    output.field("  conformance", "cited, but not checked; --require-conformance checks it");
   output.line();
   output.line("translation from the source");
   if (const auto& source = statement.source) {
@@ -70,6 +64,41 @@ void print(Output& output, const VerifiedRun& run, const std::optional<SourceChe
                              source->name, source->release));
   }
   output.field("  source", describe_check(check, statement));
+}
+
+void print(Output& output, const VerifiedConformance& conformance) {
+  output.line("verified: a conformance certificate, signed by " + fingerprint(conformance.signer));
+  output.line();
+  output.line("recomputed");
+  print_probe(output, conformance.probe_cases);
+  output.line();
+  output.line(kSignedOnly);
+  print_fields(output, conformance.statement);
+}
+
+void print(Output& output, const VerifiedAudit& audit) {
+  output.line(fmt::format("verified: the record of an audit that {}, signed by {}",
+                          audit.statement.passes() ? "passed" : "FAILED", fingerprint(audit.signer)));
+  output.line();
+  output.line(kSignedOnly);
+  print_fields(output, audit.statement);
+}
+
+Json& start_object(Json& json, std::string_view kind, const PublicKey& signer) {
+  json.object().key("verified").boolean(true).key("kind").string(kind);
+  return json.key("signer").string(fingerprint(signer));
+}
+
+void write(Json& json, const VerifiedConformance& conformance) {
+  start_object(json, "conformance", conformance.signer);
+  json.key("replayed").object().key("probe_cases").integer(conformance.probe_cases).end();
+  write_members(json.key("signed_only").object(), conformance.statement);
+  json.end().end();
+}
+
+void write(Json& json, const VerifiedAudit& audit) {
+  write_members(start_object(json, "audit", audit.signer).key("signed_only").object(), audit.statement);
+  json.end().end();
 }
 
 void write_check(Json& json, const SourceCheck& check) {
@@ -88,7 +117,7 @@ void write_check(Json& json, const SourceCheck& check) {
 
 void write(Json& json, const VerifiedRun& run, const std::optional<SourceCheck>& check) {
   const RunStatement& statement = run.statement;
-  json.object().key("verified").boolean(true).key("signer").string(fingerprint(run.signer));
+  start_object(json, "run", run.signer);
 
   json.key("replayed").object().key("oplog").string(run.oplog_path.string());
   json.key("oplog_digest").string(statement.oplog_digest);
@@ -98,12 +127,21 @@ void write(Json& json, const VerifiedRun& run, const std::optional<SourceCheck>&
   if (statement.seeded) json.key("seed").integer(statement.request.seed);
   json.key("probe_cases").integer(run.probe_cases).end();
 
-  json.key("signed_only").object().key("implementations").array();
-  for (const ProbedImplementation& probed : statement.implementations) {
-    write_members(json.object(), probed.implementation);
+  write_implementations(json.key("signed_only").object(), statement);
+  write_strings(json, "cites", statement.conformance);
+  json.end();
+
+  if (!run.conformance.empty()) {
+    json.key("conformance").array();
+    for (const VerifiedConformance& cited : run.conformance)
+      json.object()
+          .key("path")
+          .string(cited.path.string())
+          .key("signer")
+          .string(fingerprint(cited.signer))
+          .end();
     json.end();
   }
-  json.end().end();
 
   if (const auto& source = statement.source) {
     json.key("translation").object().key("claimed_bound").real(statement.error_bound.translation);
@@ -123,11 +161,14 @@ class VerifyCommand : public Command {
                 "Check a certificate's signature, and replay its run",
                 {{"Options",
                   {{"CERTIFICATE", "", "A .cert.json file", text_into(certificate_), Option::required},
-                   {"--pub", "FILE", "Trust this public key; repeatable",
-                    [this](const std::string& path) { options_.public_keys.emplace_back(path); },
+                   {"--pub", "FILE", "Trust this public key; repeatable", list_into(options_.public_keys),
                     Option::at_least_once},
                    {"--oplog", "FILE", "Replay this op-log (default: the one beside the certificate)",
                     text_into(options_.oplog)},
+                   {"--require-conformance", "", "The run must cite a conformance certificate that verifies",
+                    flag_into(options_.require_conformance, true)},
+                   {"--conformance", "FILE", "The same, where that certificate is not beside the run's",
+                    list_into(options_.conformance), Option::repeatable},
                    {"--max-work", "N", "Refuse a replay that visits more than N amplitudes",
                     integer_into(options_.max_work, 1, UINT64_MAX)},
                    threads_option(options_.threads)}}},
@@ -143,23 +184,33 @@ class VerifyCommand : public Command {
   }
 
   void run(Output& output) override {
-    const VerifiedRun verified = verify(certificate_, options_);
+    const Verified verified = source_ ? verify(certificate_, options_) : verify_any(certificate_, options_);
+    if (const auto* run = std::get_if<VerifiedRun>(&verified)) report_run(output, *run);
+    if (const auto* conformance = std::get_if<VerifiedConformance>(&verified)) report(output, *conformance);
+    if (const auto* audit = std::get_if<VerifiedAudit>(&verified)) report(output, *audit);
+  }
+
+  void describe_failure(Json& json) const override { json.key("verified").boolean(false); }
+
+ private:
+  static void report(Output& output, const auto& verified, const auto&... more) {
+    if (Json json(output); output.json) {
+      write(json, verified, more...);
+    } else {
+      print(output, verified, more...);
+    }
+  }
+
+  void report_run(Output& output, const VerifiedRun& verified) {
     std::optional<SourceCheck> check;
     device_.threads = options_.threads;
     if (source_) check = source_checker_(verified, *source_, device_);
     if (check && check->outcome == Outcome::not_checked) {
       tell("note", "the source could not be checked: " + check->reason);
     }
-    if (Json json(output); output.json) {
-      write(json, verified, check);
-    } else {
-      print(output, verified, check);
-    }
+    report(output, verified, check);
   }
 
-  void describe_failure(Json& json) const override { json.key("verified").boolean(false); }
-
- private:
   decltype(&check_source) source_checker_;
   std::string certificate_;
   VerifyOptions options_;

@@ -62,33 +62,38 @@ Cursor Flow::start() const {
 }
 
 void Flow::advance(Cursor& cursor) const {
-  for (; cursor.op < log_.ops.size(); ++cursor.op) {
-    const Op& op = log_.ops[cursor.op];
-    if (std::holds_alternative<Gate>(op) || std::holds_alternative<Measure>(op) ||
-        std::holds_alternative<Reset>(op)) {
-      return;
-    }
-    count_steps(cursor, 1);
-    const size_t partner = partner_[cursor.op];
-    if (const auto* set = std::get_if<Set>(&op)) {
-      write_bits(cursor.bits, set->bits, static_cast<uint64_t>(value_at(cursor, set->value)));
-    } else if (const auto* branch = std::get_if<If>(&op)) {
-      if (value_at(cursor, branch->test) == 0) cursor.op = partner;
-    } else if (std::holds_alternative<Else>(op)) {
-      cursor.op = partner;
-    } else if (std::holds_alternative<Loop>(op)) {
-      cursor.trips.push_back(1);
-    } else if (const auto* leave = std::get_if<Break>(&op)) {
-      cursor.trips.resize(cursor.trips.size() - leave->loops);
-      cursor.op = partner;
-    } else if (const auto* loop = std::get_if<Loop>(&log_.ops[partner])) {
-      if (++cursor.trips.back() > loop->limit) {
-        throw Error(ErrorKind::limit, partner,
-                    fmt::format("a shot did not leave this loop within its limit of {} trips", loop->limit));
-      }
-      cursor.op = partner;
-    }
+  while (step(cursor)) continue;
+}
+
+bool Flow::step(Cursor& cursor) const {
+  if (cursor.op >= log_.ops.size()) return false;
+  const Op& op = log_.ops[cursor.op];
+  if (std::holds_alternative<Gate>(op) || std::holds_alternative<Measure>(op) ||
+      std::holds_alternative<Reset>(op)) {
+    return false;
   }
+  count_steps(cursor, 1);
+  const size_t partner = partner_[cursor.op];
+  if (const auto* set = std::get_if<Set>(&op)) {
+    write_bits(cursor.bits, set->bits, static_cast<uint64_t>(value_at(cursor, set->value)));
+  } else if (const auto* branch = std::get_if<If>(&op)) {
+    if (value_at(cursor, branch->test) == 0) cursor.op = partner;
+  } else if (std::holds_alternative<Else>(op)) {
+    cursor.op = partner;
+  } else if (std::holds_alternative<Loop>(op)) {
+    cursor.trips.push_back(1);
+  } else if (const auto* leave = std::get_if<Break>(&op)) {
+    cursor.trips.resize(cursor.trips.size() - leave->loops);
+    cursor.op = partner;
+  } else if (const auto* loop = std::get_if<Loop>(&log_.ops[partner])) {
+    if (++cursor.trips.back() > loop->limit) {
+      throw Error(ErrorKind::limit, partner,
+                  fmt::format("a shot did not leave this loop within its limit of {} trips", loop->limit));
+    }
+    cursor.op = partner;
+  }
+  ++cursor.op;
+  return true;
 }
 
 void Flow::pass_gates(Cursor& cursor) const {

@@ -25,6 +25,8 @@ class Flow {
   // Runs classical ops until the cursor is at a gate, a measurement, a reset or the end. Throws, with the
   // op's index, at a division by zero or a limit.
   void advance(Cursor& cursor) const;
+  // One op of advance(). False if there is none to run.
+  bool step(Cursor& cursor) const;
   // Steps over the gates in a row at the cursor.
   void pass_gates(Cursor& cursor) const;
   // Steps over the measurement or reset at the cursor, which gave `outcome`.

@@ -10,6 +10,7 @@
 #include "oplog/flow.h"
 #include "support/error.h"
 #include "support/memory.h"
+#include "verifier/cost.h"
 #include "verifier/gates.h"
 #include "verifier/measurement.h"
 #include "verifier/state.h"
@@ -67,7 +68,7 @@ class Replayer {
  private:
   Cursor run_ops(Group& group) {
     const std::vector<Op>& ops = job_.log.ops;
-    spend(1);
+    spend(1, job_.log.header.bits() / 64);
     state_.restart(job_.log.header.qubits);
     Cursor cursor = job_.flow.start();
     for (advance(cursor); cursor.op < ops.size(); advance(cursor)) {
@@ -86,9 +87,7 @@ class Replayer {
   }
 
   void advance(Cursor& cursor) {
-    const uint64_t before = cursor.steps;
-    job_.flow.advance(cursor);
-    spend(0, cursor.steps - before);
+    for (size_t op = cursor.op; job_.flow.step(cursor); op = cursor.op) spend(0, step_work(job_.log.ops[op]));
   }
 
   // Collapses the state to the leader's outcome of the measurement or reset at the cursor.
@@ -153,9 +152,9 @@ class Replayer {
   void observe(const Group& group, const Wide& weight) {
     for (size_t k = 0; k < expectations_.size(); ++k) {
       const Observable& observable = job_.request.observables[k];
-      spend(observable.terms.size());
       std::vector<Wide> sums;
       for (const PauliTerm& term : observable.terms) {
+        spend(1, term.factors.size());
         const std::optional<PauliString> string = place(term, job_.log.header);
         sums.push_back(string ? term_sum(state_, *string) : Wide());
       }
@@ -169,12 +168,9 @@ class Replayer {
 
   // Accounts for passes over the state, and for steps that each cost about as much as one amplitude.
   void spend(uint64_t passes, uint64_t steps = 0) {
-    allowed_work_ -= static_cast<double>(passes) * static_cast<double>(bit(job_.log.header.qubits)) +
+    allowed_work_ -= static_cast<double>(passes) * static_cast<double>(pass_work(job_.log.header)) +
                      static_cast<double>(steps);
-    if (allowed_work_ >= 0) return;
-    throw Error(
-        ErrorKind::limit,
-        fmt::format("the replay needs more work than the limit of {} amplitudes visited", job_.max_work));
+    if (allowed_work_ < 0) throw work_error(job_.max_work);
   }
 
   Job& job_;

@@ -5,45 +5,54 @@
 #include <algorithm>
 
 #include "certs/envelope.h"
-#include "oplog/bound.h"
 #include "oplog/reader.h"
 #include "support/error.h"
-#include "support/files.h"
 #include "support/json.h"
-#include "verifier/replay.h"
+#include "verifier/archive.h"
+#include "verifier/checks.h"
 
-// The steps of specs/certificate.md, cheapest first.
 namespace ketseal::verifier {
 namespace {
 
 namespace fs = std::filesystem;
 
-constexpr uint64_t kProbeCases = uint64_t{1} << 28;  // Over all probes of one certificate.
-
-template <class... Values>
-[[noreturn]] void fail(fmt::format_string<Values...> format, Values&&... values) {
-  throw Error(ErrorKind::check, fmt::format(format, std::forward<Values>(values)...));
-}
+struct Opened {
+  fs::path path;
+  PublicKey signer;
+  Statement statement;
+};
 
 // Reads the statement only once a trusted key is known to have signed it.
-VerifiedRun open_certificate(const fs::path& path, std::span<const PublicKey> trusted) {
-  const Envelope envelope = parse_envelope(read_file(path, kCertificateBytes), path.string());
-  const std::optional<PublicKey> signer = find_signer(envelope, trusted);
-  if (!signer)
-    fail("{} has no valid signature by a trusted key: another key signed it, or it was altered",
-         path.string());
-  return {.statement = parse_run_statement(envelope.statement, path.string() + " (payload)"),
-          .signer = *signer};
+Opened open_certificate(const fs::path& path, const Envelope& envelope, const VerifyOptions& options) {
+  const std::optional<PublicKey> signer = find_signer(envelope, options.trusted);
+  if (!signer) {
+    throw Error(
+        ErrorKind::check,
+        fmt::format("{} has no valid signature by a trusted key: another key signed it, or it was altered",
+                    path.string()));
+  }
+  return {path, *signer, parse_statement(envelope.statement, path.string() + " (payload)")};
+}
+
+template <class Kind>
+Kind take_statement(Opened& opened, std::string_view kind) {
+  if (auto* statement = std::get_if<Kind>(&opened.statement)) return std::move(*statement);
+  throw Error(ErrorKind::check,
+              fmt::format("{} is a certificate of the kind \"{}\", but must be of the kind \"{}\"",
+                          opened.path.string(), kind_of(opened.statement), kind));
+}
+
+Allowance allowance_of(const VerifyOptions& options) {
+  return {.work = options.max_work, .threads = options.threads};
 }
 
 // The regular files in the certificate's own folder that may be its op-log. A link may not lead elsewhere.
 std::vector<fs::path> oplogs_beside(const fs::path& certificate, const std::string& subject_name) {
-  constexpr std::string_view kEnding = ".cert.json";
   const fs::path folder = certificate.parent_path();
   const std::string name = certificate.filename().string();
   std::vector<fs::path> paths;
-  if (name.ends_with(kEnding))
-    paths.push_back(folder / (name.substr(0, name.size() - kEnding.size()) + ".oplog"));
+  if (has_ending(name, kCertificateEnding))
+    paths.push_back(folder / (name.substr(0, name.size() - kCertificateEnding.size()) + ".oplog"));
   paths.push_back(folder / fs::path(subject_name).filename());
   paths.erase(std::unique(paths.begin(), paths.end()), paths.end());
   std::erase_if(paths, [&](const fs::path& path) {
@@ -64,77 +73,84 @@ void load_oplog(VerifiedRun& run, const std::vector<fs::path>& candidates) {
     digest = oplog_digest(run.log);
     if (digest == run.statement.oplog_digest) return;
   }
-  fail("{} is not the op-log that was signed: its digest is \"{}\", but the certificate has {}",
-       run.oplog_path.string(), digest, quote_briefly(run.statement.oplog_digest));
+  throw Error(
+      ErrorKind::check,
+      fmt::format("{} is not the op-log that was signed: its digest is \"{}\", but the certificate has {}",
+                  run.oplog_path.string(), digest, quote_briefly(run.statement.oplog_digest)));
 }
 
-void check_against_oplog(const RunStatement& statement, const Oplog& log) {
-  if (statement.width != log.header.width)
-    fail("width is {}, but the op-log's is {}", statement.width, log.header.width);
-  if (statement.seeded != seed_matters(log, statement.request)) {
-    fail("the request {} seed, but the results {} on one", statement.seeded ? "has a" : "has no",
-         statement.seeded ? "do not depend" : "depend");
+VerifiedConformance verify_conformance(Opened opened, const VerifyOptions& options) {
+  VerifiedConformance verified = {take_statement<ConformanceStatement>(opened, "conformance"), opened.signer,
+                                  opened.path};
+  verified.probe_cases = check_conformance_within(verified.statement, allowance_of(options));
+  return verified;
+}
+
+// Files that cannot be read are other certificates' trouble.
+Opened open_cited(const fs::path& citing, const std::string& digest, const VerifyOptions& options) {
+  for (const fs::path& path : options.conformance) {
+    const Envelope envelope = load_envelope(path);
+    if (statement_digest(envelope) == digest) return open_certificate(path, envelope, options);
   }
-  const auto& [rounding, translation, total] = statement.error_bound;
-  if (const double truth = rounding_bound(log); rounding != truth)
-    fail("error_bound/rounding is {}, but the op-log gives {}", rounding, truth);
-  if (translation < 0) fail("error_bound/translation is {}, which is negative", translation);
-  if (translation > 0 && !statement.source)
-    fail("error_bound/translation is {}, but there is no source", translation);
-  if (const double sum = total_bound(rounding, translation); total != sum)
-    fail("error_bound/total is {}, but its parts give {}", total, sum);
-}
+  if (!options.conformance.empty()) {
+    throw Error(ErrorKind::check, fmt::format("{} is not the conformance certificate that the run cites",
+                                              options.conformance.front().string()));
+  }
 
-// Gives the number of cases.
-uint64_t check_probes(const RunStatement& statement) {
-  if (statement.implementations.empty()) fail("the certificate names no implementation");
-  const Routine needed = statement.width == 32 ? Routine::fx64 : Routine::fx128;
-  uint64_t cases = 0;
-  for (const ProbedImplementation& probed : statement.implementations) {
-    bool covered = false;
-    for (const auto& [recipe, answers_digest] : probed.probes) {
-      const std::string_view routine = name_of(recipe.routine);
-      if (recipe.seeded_cases < kRunProbeCases)
-        fail("the probe of {} has {} seeded cases, but needs {}", routine, recipe.seeded_cases,
-             kRunProbeCases);
-      cases += case_count(recipe);
-      if (cases > kProbeCases)
-        throw Error(ErrorKind::limit,
-                    fmt::format("the probes have more cases than the limit of {}", kProbeCases));
-      if (run_probe(recipe, answer).answers_digest != answers_digest)
-        fail("the answers to the probe of {} are wrong", routine);
-      covered = covered || recipe.routine == needed;
+  Archive beside = list_archive(citing.parent_path() / ".", 0);
+  const std::string likely_name = conformance_copy_name(digest);
+  std::ranges::stable_partition(beside.certificates,
+                                [&](const ArchiveFile& file) { return file.path == likely_name; });
+  std::optional<Error> failure;
+  for (const ArchiveFile& file : beside.certificates) {
+    try {
+      const Envelope envelope = read_listed_envelope(beside, file, {});
+      if (statement_digest(envelope) == digest)
+        return open_certificate(citing.parent_path() / file.path, envelope, options);
+    } catch (const Error& error) {
+      if (error.kind == ErrorKind::check) failure = error;
     }
-    if (!covered)
-      fail("an implementation has no probe of {}, which width {} needs", name_of(needed), statement.width);
   }
-  return cases;
+  throw failure.value_or(Error(
+      ErrorKind::check, fmt::format("the conformance certificate that the run cites, {}, is not beside {}",
+                                    digest, citing.string())));
 }
 
-void check_results(const RunStatement& statement, const Oplog& log, const VerifyOptions& options) {
-  Results results;
-  try {
-    results = replay(log, statement.request, options.threads, options.max_work);
-  } catch (const Error& error) {
-    // A want of memory or of work leaves the claim unchecked. Any other fault shows that no such run took
-    // place.
-    if (error.kind == ErrorKind::memory || (error.kind == ErrorKind::limit && !error.op)) throw;
-    fail("the replay gives no results: {}", error.what());
+// The steps of specs/certificate.md, cheapest first.
+VerifiedRun verify_opened_run(Opened opened, const VerifyOptions& options) {
+  VerifiedRun run = {take_statement<RunStatement>(opened, "run"), opened.signer};
+  const RunStatement& statement = run.statement;
+  load_oplog(run,
+             options.oplog ? std::vector{*options.oplog} : oplogs_beside(opened.path, statement.oplog_name));
+  check_against_oplog(statement, run.log);
+  run.probe_cases = check_recipes(statement, allowance_of(options));
+  for (const ProbedImplementation& probed : statement.implementations) {
+    for (const ProbeResult& probe : probed.probes) check_answers(probe);
   }
-  const ResultRecord replayed = record_results(log, statement.request, results);
-  if (const auto difference = first_difference(statement.results, replayed)) fail("{}", *difference);
+  if (options.require_conformance) {
+    check_citations(statement, [&](const std::string& digest) {
+      return run.conformance
+          .emplace_back(verify_conformance(open_cited(opened.path, digest, options), options))
+          .statement;
+    });
+  }
+  check_results(statement, run.log, allowance_of(options));
+  return run;
 }
 
 }  // namespace
 
+Verified verify_certificate(const fs::path& certificate, const VerifyOptions& options) {
+  Opened opened = open_certificate(certificate, load_envelope(certificate), options);
+  if (std::holds_alternative<RunStatement>(opened.statement) || options.oplog || options.require_conformance)
+    return verify_opened_run(std::move(opened), options);
+  if (auto* audit = std::get_if<AuditStatement>(&opened.statement))
+    return VerifiedAudit{std::move(*audit), opened.signer};
+  return verify_conformance(std::move(opened), options);
+}
+
 VerifiedRun verify_run(const fs::path& certificate, const VerifyOptions& options) {
-  VerifiedRun run = open_certificate(certificate, options.trusted);
-  load_oplog(run, options.oplog ? std::vector{*options.oplog}
-                                : oplogs_beside(certificate, run.statement.oplog_name));
-  check_against_oplog(run.statement, run.log);
-  run.probe_cases = check_probes(run.statement);
-  check_results(run.statement, run.log, options);
-  return run;
+  return verify_opened_run(open_certificate(certificate, load_envelope(certificate), options), options);
 }
 
 }  // namespace ketseal::verifier

@@ -3,10 +3,12 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <string>
+#include <variant>
 #include <vector>
 
 #include "certs/keys.h"
-#include "certs/run_statement.h"
+#include "certs/statement.h"
 #include "oplog/oplog.h"
 
 namespace ketseal::verifier {
@@ -18,6 +20,18 @@ struct VerifyOptions {
   unsigned threads = 1;
   // The most work to spend on the replay, counted in amplitudes visited. More is a limit error.
   uint64_t max_work = uint64_t{1} << 46;
+  // The run must cite a conformance certificate that verifies and is about what ran.
+  bool require_conformance = false;
+  // Where to look for it. By default it is any certificate in the run's own folder.
+  std::vector<std::filesystem::path> conformance;
+};
+
+// Its signature, its probes and its consistency have been checked.
+struct VerifiedConformance {
+  ConformanceStatement statement;
+  PublicKey signer;
+  std::filesystem::path path;
+  uint64_t probe_cases = 0;
 };
 
 // A run whose signature, op-log digest, rounding bound, probes and results have all been checked.
@@ -26,11 +40,21 @@ struct VerifiedRun {
   PublicKey signer;
   std::filesystem::path oplog_path;
   Oplog log;
-  uint64_t probe_cases = 0;  // Recomputed, over all probes.
+  uint64_t probe_cases = 0;                      // Recomputed, over all probes.
+  std::vector<VerifiedConformance> conformance;  // Those that it cites, if they were required.
 };
 
-// Throws a check error that names the first thing that fails. A file that is missing, malformed or past a
-// limit gives the error of that kind.
+// Its signature and its consistency have been checked. The audit that it records may have failed.
+struct VerifiedAudit {
+  AuditStatement statement;
+  PublicKey signer;
+};
+
+using Verified = std::variant<VerifiedRun, VerifiedConformance, VerifiedAudit>;
+
+// These throw a check error that names the first thing that fails. A file that is missing, malformed or past
+// a limit gives the error of that kind. Options that only a run can meet fail any other kind.
+Verified verify_certificate(const std::filesystem::path& certificate, const VerifyOptions& options);
 VerifiedRun verify_run(const std::filesystem::path& certificate, const VerifyOptions& options);
 
 }  // namespace ketseal::verifier

@@ -1,0 +1,41 @@
+#pragma once
+
+#include <string>
+#include <string_view>
+#include <utility>
+#include <vector>
+
+#include "api/audit.h"
+#include "cli/output.h"
+
+// What a certificate says, in the words and JSON keys that verify, show and audit share.
+namespace ketseal::cli {
+
+// Text from a file may have any length. This keeps its start.
+std::string brief(std::string_view text);
+
+// Such as "op-log missing or altered", and "bad signature".
+std::string_view describe(Replayed answer);
+std::string_view describe(Trust answer);
+// Such as "100 shots, 2 amplitudes; seed 7".
+std::string describe_results(const RunStatement& statement);
+// Such as "passed: all 8 certificates stand".
+std::string describe_verdict(const AuditStatement& statement);
+std::string describe_replay(const AuditStatement& statement);
+// The keys and the requirements, each with a label.
+std::vector<std::pair<std::string_view, std::string>> describe_policy(const AuditStatement& statement);
+
+// These print indented fields.
+void print_fields(Output& output, const Implementation& implementation);
+void print_fields(Output& output, const ConformanceStatement& statement);
+void print_fields(Output& output, const AuditStatement& statement);
+
+// These add members to the open object. An audit's leave out its lists of files.
+void write_members(Json& json, const RunStatement& statement);
+void write_members(Json& json, const ConformanceStatement& statement);
+void write_members(Json& json, const AuditStatement& statement);
+void write_members(Json& json, const Finding& finding);
+void write_implementations(Json& json, const RunStatement& statement);
+void write_strings(Json& json, std::string_view key, const std::vector<std::string>& strings);
+
+}  // namespace ketseal::cli

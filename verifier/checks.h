@@ -1,0 +1,38 @@
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <span>
+#include <string>
+
+#include "certs/statement.h"
+#include "oplog/oplog.h"
+#include "verifier/cost.h"
+
+// The steps of specs/certificate.md, for a verification and for an audit. Each throws a check error that
+// names the first thing that fails, and a limit or memory error if it leaves the claim unchecked.
+namespace ketseal::verifier {
+
+// Its width, seed and bound.
+void check_against_oplog(const RunStatement& statement, const Oplog& log);
+
+// That each implementation has the probes that it needs, and that they fit the allowance. Gives their cases.
+uint64_t check_recipes(const RunStatement& statement, const Allowance& allowance);
+void check_answers(const ProbeResult& probe);
+
+// Stands in for the reference replay. It need not count its work.
+using FastReplay = std::function<Results(const Oplog&, const Request&)>;
+
+// Replays by `fast`, if there is one and the work cannot pass the allowance.
+void check_results(const RunStatement& statement, const Oplog& log, const Allowance& allowance,
+                   const FastReplay& fast = {});
+
+// Gives the number of probe cases.
+uint64_t check_conformance_within(const ConformanceStatement& statement, const Allowance& allowance);
+
+// That each implementation of the run is the subject of a conformance certificate that it cites. `find` gives
+// the verified statement with a digest, or throws.
+void check_citations(const RunStatement& statement,
+                     const std::function<ConformanceStatement(const std::string& digest)>& find);
+
+}  // namespace ketseal::verifier
