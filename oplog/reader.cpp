@@ -3,6 +3,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <fstream>
 #include <utility>
 
@@ -20,14 +21,17 @@ class Lines {
  public:
   Lines(std::istream& text, const std::string& name) : text_(text), name_(name), document_(name) {}
 
-  std::optional<JsonValue> next() {
+  // The line lasts until the next call.
+  std::optional<std::string_view> next() {
     while (start_ < buffer_.size() || fill()) {
       std::string_view line = take_line();
       if (number_ == 1) line = without_bom(line);
-      if (line.find_first_not_of(" \t\r") != std::string_view::npos) return document_.parse(line, number_);
+      if (line.find_first_not_of(" \t\r") != std::string_view::npos) return line;
     }
     return std::nullopt;
   }
+
+  JsonValue parse(std::string_view line) { return document_.parse(line, number_); }
 
   Position end() const { return {name_, number_ + 1, 1}; }
 
@@ -176,18 +180,77 @@ Op read_op(JsonValue line, uint32_t width) {
   return name == "else" ? Op(Else{}) : Op(End{});
 }
 
+// Nearly all of an op-log is gates, spelled as the writer spells them. This reads those several times faster
+// than a JSON parser. It gives up on any other line, and leaves all complaints to read_op().
+class CanonicalGate {
+ public:
+  CanonicalGate(std::string_view line, uint32_t width) : rest_(line), width_(width) {}
+
+  std::optional<Gate> read() {
+    const bool whole = take(R"({"op":"gate","targets":[)") && (take("]") || qubits(gate_.targets)) &&
+                       (!take(R"(,"controls":[)") || qubits(gate_.controls)) &&
+                       (!take(R"(,"selectors":[)") || qubits(gate_.selectors)) && take(R"(,"matrices":[)") &&
+                       matrices() && take("]}") && (rest_.empty() || rest_ == "\r");
+    return whole ? std::optional(std::move(gate_)) : std::nullopt;
+  }
+
+ private:
+  bool take(std::string_view text) {
+    if (!rest_.starts_with(text)) return false;
+    rest_.remove_prefix(text.size());
+    return true;
+  }
+
+  template <class Integer>
+  bool integer(Integer& value) {
+    if (take("0")) return true;
+    const auto [end, failure] = std::from_chars(rest_.data(), rest_.data() + rest_.size(), value);
+    if (failure != std::errc() || rest_.starts_with("-0")) return false;
+    rest_.remove_prefix(static_cast<size_t>(end - rest_.data()));
+    return true;
+  }
+
+  bool qubits(std::vector<Qubit>& list) {
+    do {
+      if (list.size() == limits::kQubits || !integer(list.emplace_back())) return false;
+    } while (take(","));
+    return take("]");
+  }
+
+  bool part(int64_t& value) {
+    return width_ == 32 ? integer(value) && std::in_range<int32_t>(value)
+                        : take("\"") && integer(value) && take("\"");
+  }
+
+  bool matrices() {
+    if (gate_.targets.size() > limits::kTargets || gate_.selectors.size() > limits::kSelectors) return false;
+    const size_t entries = gate_.side() * gate_.side();
+    gate_.entries.resize(gate_.matrices() * entries);
+    for (size_t k = 0; k < gate_.entries.size(); ++k) {
+      const bool separated = k % entries != 0 ? take(",") : k == 0 ? take("[") : take("],[");
+      if (!separated || !part(gate_.entries[k].re) || !take(",") || !part(gate_.entries[k].im)) return false;
+    }
+    return take("]");
+  }
+
+  std::string_view rest_;
+  uint32_t width_;
+  Gate gate_;
+};
+
 }  // namespace
 
 Oplog read_oplog(std::istream& text, const std::string& name) {
   Lines lines(text, name);
-  const std::optional<JsonValue> first = lines.next();
+  const std::optional<std::string_view> first = lines.next();
   if (!first)
     throw Error(ErrorKind::input, lines.end(), "expected an op-log's header, found the end of the file");
-  Oplog log = {read_header(*first)};
+  Oplog log = {read_header(lines.parse(*first))};
   OpChecker checker(log.header);
-  while (const std::optional<JsonValue> line = lines.next()) {
-    log.ops.push_back(read_op(*line, log.header.width));
-    require(checker.check(log.ops.back()), *line);
+  while (const std::optional<std::string_view> line = lines.next()) {
+    std::optional<Gate> gate = CanonicalGate(*line, log.header.width).read();
+    log.ops.push_back(gate ? Op(std::move(*gate)) : read_op(lines.parse(*line), log.header.width));
+    if (const Verdict verdict = checker.check(log.ops.back())) require(verdict, lines.parse(*line));
   }
   if (const Verdict verdict = checker.check_end()) throw Error(verdict->kind, lines.end(), verdict->message);
   return log;
