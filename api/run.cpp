@@ -3,10 +3,13 @@
 #include <fmt/core.h>
 
 #include "api/bounds.h"
+#include "api/checkpoint.h"
 #include "api/npy.h"
 #include "api/outputs.h"
+#include "api/probing.h"
 #include "api/seed.h"
 #include "api/signer.h"
+#include "api/watch.h"
 #include "engine/engine.h"
 #include "support/error.h"
 #include "support/memory.h"
@@ -29,6 +32,13 @@ Request request_for(const RunOptions& options, bool dynamic) {
   return request;
 }
 
+uint64_t seed_for(const RunOptions& options, const std::optional<Checkpoint>& checkpoint) {
+  if (options.seed) return *options.seed;
+  if (!checkpoint) return fresh_seed();
+  const std::optional<CheckpointRecord>& found = checkpoint->found();
+  return found ? found->seed : fresh_seed();
+}
+
 void check_files(const Program& program, const RunOptions& options, const std::optional<Signer>& signer) {
   std::vector<OutputFile> outputs;
   std::vector<std::filesystem::path> inputs = {program.path};
@@ -36,17 +46,24 @@ void check_files(const Program& program, const RunOptions& options, const std::o
   if (options.signing) inputs.push_back(options.signing->key);
   if (options.signing && options.signing->conformance) inputs.push_back(*options.signing->conformance);
   if (options.state) outputs.push_back({*options.state});
+  if (!options.checkpoint.folder.empty()) inputs.push_back(Checkpoint::file_in(options.checkpoint.folder));
   check_outputs(outputs, inputs, options.overwrite);
   if (options.state) require_room_for_npy(program.log.header, *options.state);
 }
 
+// The state goes into `drafts`, since a later branch, the device or the signing may still fail.
 Results simulate_program(Device& device, const Program& program, const Request& request,
-                         const RunOptions& options) {
-  EngineOptions engine{.threads = host_threads(options.device)};
+                         const RunOptions& options, Watch watch, Drafts& drafts) {
+  EngineOptions engine = watch.engine_options();
+  const auto write_state = [&](State& state, const Sink& sink) {
+    write_npy(state, program.log, [&](std::string_view bytes) {
+      watch.heed_stop();
+      sink(bytes);
+    });
+  };
   if (options.state) {
-    engine.inspect = [&](State& state) {
-      const auto write = [&](const Sink& sink) { write_npy(state, program.log, sink); };
-      write_files({{*options.state, write}}, options.overwrite);
+    engine.inspect = [&, path = *options.state](State& state) {
+      drafts.write({path, std::bind_front(write_state, std::ref(state))});
     };
   }
   try {
@@ -84,8 +101,11 @@ Run run(const Program& program, const RunOptions& options, const Monitor& monito
   const bool dynamic = is_dynamic(program.log);
   Run done{.request = request_for(options, dynamic)};
   done.seeded = seed_matters(program.log, done.request);
-  if (done.seeded) done.request.seed = options.seed ? *options.seed : fresh_seed();
   validate(done.request, program.log);
+  std::optional<Checkpoint> checkpoint;
+  if (!options.checkpoint.folder.empty()) checkpoint.emplace(options.checkpoint.folder, program.log);
+  if (done.seeded) done.request.seed = seed_for(options, checkpoint);
+  if (checkpoint) checkpoint->set_request(done.request);
   std::optional<Signer> signer;
   if (options.signing) signer.emplace(program, *options.signing);
   check_files(program, options, signer);
@@ -95,20 +115,29 @@ Run run(const Program& program, const RunOptions& options, const Monitor& monito
   done.device = device->info();
   stopwatch.finished("open device");
 
-  if (signer) {
-    signer->probe_device(*device);
-    stopwatch.finished("probe");
+  // Whoever finishes a saved run may sign it, so even an unsigned part is probed.
+  if (checkpoint) checkpoint->add_implementation(probe_for_run(*device, program.log.header.width));
+  if (signer && checkpoint && checkpoint->implementations().size() > 1) {
+    throw Error(ErrorKind::usage, "a run that another device or build began cannot be signed");
   }
+  if (signer) signer->probe_device(*device);
+  if (signer || checkpoint) stopwatch.finished("probe");
 
-  done.results = simulate_program(*device, program, done.request, options);
+  Drafts drafts(options.overwrite);
+  done.results = simulate_program(*device, program, done.request, options,
+                                  {monitor, checkpoint ? &*checkpoint : nullptr, options}, drafts);
   add_floats(done, program, dynamic);
   stopwatch.finished("simulate");
 
-  if (signer) {
-    done.certificate = signer->sign_run(done.request, done.results, options.overwrite);
-    stopwatch.finished("sign");
-  }
+  drafts.publish([&] {
+    if (signer) done.certificate = signer->sign_run(done.request, done.results, options.overwrite);
+  });
+  if (signer) stopwatch.finished("sign");
   return done;
+}
+
+void remove_checkpoint(const Checkpointing& checkpoint) {
+  if (!checkpoint.folder.empty()) std::filesystem::remove(Checkpoint::file_in(checkpoint.folder));
 }
 
 }  // namespace ketseal

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <complex>
 #include <cstdint>
 #include <filesystem>
@@ -26,11 +27,17 @@ struct Signing {
   Passphrase passphrase;
 };
 
+// A run saves itself in the folder at intervals and when it is stopped, and goes on from what it finds there.
+struct Checkpointing {
+  std::filesystem::path folder;  // If empty, nothing is saved.
+  std::chrono::duration<double> interval = std::chrono::minutes(10);
+};
+
 // With no result asked for, a run gives the most likely outcomes. Those of a dynamic circuit, and its
 // observables, come from kDefaultShots shots unless `shots` says otherwise.
 struct RunOptions {
   uint64_t shots = 0;
-  std::optional<uint64_t> seed;  // By default the system draws one.
+  std::optional<uint64_t> seed;  // By default the checkpoint's, or else a new one.
   bool memory = false;           // Keeps each shot's outcome, in order.
   uint32_t likely = 0;
   std::vector<std::string> amplitudes;  // Source indices in decimal.
@@ -39,6 +46,7 @@ struct RunOptions {
   std::optional<Signing> signing;
   Overwrite overwrite = Overwrite::never;
   DeviceOptions device;
+  Checkpointing checkpoint;
 };
 
 struct Run {
@@ -54,5 +62,8 @@ struct Run {
 
 // Signs only if the device passes its probe and nothing at all has gone wrong.
 Run run(const Program& program, const RunOptions& options = {}, const Monitor& monitor = {});
+
+// A finished run leaves its last checkpoint, for the caller to remove once the results are safe.
+void remove_checkpoint(const Checkpointing& checkpoint);
 
 }  // namespace ketseal

@@ -5,6 +5,8 @@
 #include <CLI/CLI.hpp>
 #include <algorithm>
 #include <csignal>
+#include <cstdio>
+#include <exception>
 #include <filesystem>
 
 #include "api/version.h"
@@ -102,7 +104,7 @@ Error current_error() {
   } catch (const std::bad_alloc&) {
     return {ErrorKind::memory, "out of memory"};
   } catch (const std::filesystem::filesystem_error& error) {
-    return {ErrorKind::file, error.what()};
+    return {error.code() == std::errc::not_enough_memory ? ErrorKind::memory : ErrorKind::file, error.what()};
   } catch (const std::exception& error) {
     return {ErrorKind::device, fmt::format("internal error: {}", error.what())};
   }
@@ -129,7 +131,28 @@ void report(const Error& error, const Command* command, bool as_json) {
   }
 }
 
+// Memory can also run out in a destructor, or while an error is reported.
+[[noreturn]] void terminate_for_want_of_memory() {
+  try {
+    if (std::current_exception()) throw;
+  } catch (const std::bad_alloc&) {
+    exit_out_of_memory();
+  } catch (const std::exception& error) {
+    tell("internal error", error.what());
+  }
+  std::abort();
+}
+
+// From before main(), whose own allocations can fail too.
+[[maybe_unused]] const std::terminate_handler kReplacedHandler =
+    std::set_terminate(terminate_for_want_of_memory);
+
 }  // namespace
+
+void exit_out_of_memory() {
+  static_cast<void>(std::fputs("error: out of memory\n", stderr));
+  std::_Exit(exit_status(ErrorKind::memory));
+}
 
 int run_program(const Usage& program, std::span<const std::unique_ptr<Command>> commands,
                 std::span<char*> arguments) {

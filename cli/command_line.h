@@ -28,6 +28,9 @@ class Command {
   virtual void describe_failure(Json& /*json*/) const {}
 };
 
+// For where no exception can be thrown.
+[[noreturn]] void exit_out_of_memory();
+
 // Runs the command that the arguments name, reports any failure, and returns the exit status.
 int run_program(const Usage& program, std::span<const std::unique_ptr<Command>> commands,
                 std::span<char*> arguments);

@@ -6,6 +6,7 @@
 #include "api/run.h"
 #include "cli/commands.h"
 #include "cli/engine_options.h"
+#include "cli/progress.h"
 #include "cli/run_report.h"
 #include "oplog/limits.h"
 #include "support/error.h"
@@ -41,6 +42,7 @@ class RunCommand : public Command {
                passphrase_option(passphrase_),
                {"--conformance", "CERT", "Cite this conformance certificate of the device",
                 text_into(conformance_)}}},
+             checkpoint_options(),
              compiler_options(compile_options_),
              device_options(options_.device),
              tuning_options(options_.device)},
@@ -56,21 +58,63 @@ class RunCommand : public Command {
     if (conformance_ && !key_) throw Error(ErrorKind::usage, "--conformance needs --key FILE and --out BASE");
     if (key_ && base_) options_.signing = {*key_, *base_, conformance_, passphrase_};
     if (options_.memory && options_.shots == 0) throw Error(ErrorKind::usage, "--memory needs --shots N");
+    if (interval_given_ && options_.checkpoint.folder.empty())
+      throw Error(ErrorKind::usage, "--checkpoint-every needs --checkpoint DIR");
 
     Timings timings;
     Monitor monitor = terminal_monitor();
     monitor.timed = [&](std::string_view stage, double seconds) { timings.emplace_back(stage, seconds); };
     const Program program = load_program(file_, compile_options_, monitor);
-    const Run done = ketseal::run(program, options_, monitor);
+    const Run done = run_watched(program, monitor);
 
     Stopwatch stopwatch(monitor);
     report_run(output, program, options_, done);
     output.flush();
+    remove_checkpoint(options_.checkpoint);
     stopwatch.finished("output");
     if (profile_) print_profile(timings);
   }
 
  private:
+  Run run_watched(const Program& program, Monitor monitor) {
+    // A run that has nothing to save and no large draft to remove may as well die at once.
+    const bool stops_gently = !options_.checkpoint.folder.empty() || options_.state;
+    if (stops_gently) StopSignals::listen();
+    ProgressBar bar;
+    monitor.note = [&bar, note = monitor.note](const std::string& message) {
+      bar.erase();
+      note(message);
+    };
+    if (stops_gently || bar.on_terminal()) {
+      monitor.progress = [&](double done) {
+        bar.show(done);
+        return !StopSignals::caught();
+      };
+    }
+    try {
+      return ketseal::run(program, options_, monitor);
+    } catch (const Error& error) {
+      if (error.kind == ErrorKind::stopped) signals_.obey();
+      throw;
+    }
+  }
+
+  OptionGroup checkpoint_options() {
+    constexpr uint64_t kYear = uint64_t{366} * 24 * 3600;
+    return {"Long runs",
+            {{"--checkpoint", "DIR", "Save here at intervals and on SIGINT or SIGTERM, and resume from here",
+              [this](const std::string& text) {
+                if (text.empty()) expected("a folder", text);
+                options_.checkpoint.folder = text;
+              }},
+             {"--checkpoint-every", "SECONDS",
+              fmt::format("The time between saves (default: {:.0f})", Checkpointing().interval.count()),
+              [this](const std::string& text) {
+                options_.checkpoint.interval = std::chrono::seconds(parse_integer(text, 0, kYear));
+                interval_given_ = true;
+              }}}};
+  }
+
   OptionGroup result_options() {
     return {
         "Results (default: the most likely outcomes)",
@@ -106,7 +150,9 @@ class RunCommand : public Command {
   std::optional<std::string> base_;
   std::optional<std::filesystem::path> conformance_;
   Passphrase passphrase_;
+  bool interval_given_ = false;
   bool profile_ = false;
+  StopSignals signals_;  // It outlasts the report of the error.
 };
 
 }  // namespace

@@ -27,14 +27,17 @@ class TermPlan {
     }
   }
 
+  size_t passes() const { return by_flips_.size(); }
+
   // For each observable, its terms' sums.
-  std::vector<std::vector<Wide>> sums(State& state) const {
+  std::vector<std::vector<Wide>> sums(State& state, const std::function<void()>& after_pass) const {
     std::vector<std::vector<Wide>> sums;
     for (const Observable& observable : observables_) sums.emplace_back(observable.terms.size());
     for (const auto& [flips, terms] : by_flips_) {
       const std::vector<Wide> found = state.term_sums(flips, terms.signs);
       for (size_t k = 0; k < found.size(); ++k)
         sums[terms.places[k].first][terms.places[k].second] = found[k];
+      after_pass();
     }
     return sums;
   }
@@ -72,23 +75,84 @@ class AmplitudeReader {
 class Simulation {
  public:
   Simulation(const Oplog& log, const Request& request, const EngineOptions& options)
-      : header_(log.header),
+      : log_(log),
+        header_(log.header),
         request_(request),
         options_(options),
         dynamic_(is_dynamic(log)),
         readout_(header_),
         terms_(request.observables, header_),
-        outcomes_(readout_.allocate(request.shots)) {
+        outcomes_(readout_.allocate(request.shots)),
+        shots_(std::max<uint64_t>(request.shots, 1), ShotStatus::waiting) {
     results_.expectations.resize(request.observables.size());
+    if (options.resumed != nullptr) take_finished_shots(*options.resumed);
   }
 
-  void end_branch(State& state, const Cursor& cursor, std::span<const uint32_t> shots) {
-    const WeighedState weighed = weigh(state, header_);
+  Results run(Device& device) {
+    Walk walk{.seed = request_.seed,
+              .shots = shots_.size(),
+              .max_copies = options_.max_copies,
+              .at_end = std::bind_front(&Simulation::end_branch, this),
+              .pause_work = options_.pause_work,
+              .resumed = options_.resumed,
+              .load = options_.load};
+    if (options_.at_pause) {
+      walk.at_pause = [this](const RunningBranch& branch, double done) { pause(branch, done, 0); };
+    }
+    run_branches(device, log_, walk);
+    results_.counts = tally(outcomes_);
+    if (request_.memory) results_.memory = std::move(outcomes_);
+    return std::move(results_);
+  }
+
+ private:
+  void take_finished_shots(const Snapshot& snapshot) {
+    results_.expectations = snapshot.expectations;
+    std::span<const uint64_t> rest = snapshot.outcomes;
+    for (size_t shot = 0; shot < request_.shots; ++shot) {
+      if (snapshot.shots[shot] != ShotStatus::finished) continue;
+      shots_[shot] = ShotStatus::finished;
+      std::ranges::copy(rest.first(outcomes_.words), outcomes_[shot].begin());
+      rest = rest.subspan(outcomes_.words);
+    }
+  }
+
+  Snapshot snapshot(const RunningBranch& branch) const {
+    Snapshot taken{.cursor = branch.cursor, .shots = shots_, .expectations = results_.expectations};
+    for (const uint32_t shot : branch.shots) {
+      if (shots_[shot] == ShotStatus::waiting) taken.shots[shot] = ShotStatus::running;
+    }
+    for (size_t shot = 0; shot < request_.shots; ++shot) {
+      if (shots_[shot] == ShotStatus::finished)
+        std::ranges::copy(outcomes_[shot], back_inserter(taken.outcomes));
+    }
+    return taken;
+  }
+
+  // In a static run, each pass over the observables counts as one more op.
+  void pause(const RunningBranch& branch, double ops_done, size_t passes_done) {
+    if (!options_.at_pause) return;
+    const auto ops = static_cast<double>(log_.ops.size()), passes = static_cast<double>(terms_.passes());
+    if (!dynamic_) {
+      done_ = (ops_done * ops + static_cast<double>(passes_done)) / (ops + passes);
+    } else if (passes_done == 0) {
+      done_ = ops_done;
+    }
+    options_.at_pause({done_, branch.state, [&] { return snapshot(branch); }});
+  }
+
+  // Every pause comes before anything of the branch is counted.
+  void end_branch(const RunningBranch& branch) {
+    const std::span<const uint32_t> shots = branch.shots;
+    const WeighedState weighed = weigh(branch.state, header_);
     if (weighed.total() == 0 && (request_.shots > 0 || !request_.observables.empty()))
       throw no_weight_error();
-    if (shots.front() == 0) describe(weighed, cursor);
-    if (request_.shots > 0) read_out(weighed, cursor, shots);
-    std::vector<std::vector<Wide>> sums = terms_.sums(state);
+    if (shots_[shots.front()] == ShotStatus::finished) return describe(weighed, branch.cursor);
+    size_t passes_done = 0;
+    std::vector<std::vector<Wide>> sums = terms_.sums(branch.state, [&] { pause(branch, 1, ++passes_done); });
+    if (shots.front() == 0) describe(weighed, branch.cursor);
+    if (request_.shots > 0) read_out(weighed, branch.cursor, shots);
+    for (const uint32_t shot : shots) shots_[shot] = ShotStatus::finished;
     for (size_t k = 0; k < sums.size(); ++k) {
       if (dynamic_) {
         add_shots(results_.expectations[k], request_.observables[k], sums[k], weighed.total(), shots.size());
@@ -98,13 +162,6 @@ class Simulation {
     }
   }
 
-  Results finish() {
-    results_.counts = tally(outcomes_);
-    if (request_.memory) results_.memory = std::move(outcomes_);
-    return std::move(results_);
-  }
-
- private:
   void describe(const WeighedState& weighed, const Cursor& cursor) {
     results_.state_digest = to_hex(tree_root(weighed.state.leaf_digests(header_, options_.threads)));
     results_.weight = weighed.total();
@@ -127,6 +184,7 @@ class Simulation {
     });
   }
 
+  const Oplog& log_;
   const Header& header_;
   const Request& request_;
   const EngineOptions& options_;
@@ -134,17 +192,16 @@ class Simulation {
   Readout readout_;
   TermPlan terms_;
   Outcomes outcomes_;
+  std::vector<ShotStatus> shots_;  // Waiting or finished.
   Results results_;
+  double done_ = 0;
 };
 
 }  // namespace
 
 Results simulate(Device& device, const Oplog& log, const Request& request, const EngineOptions& options) {
   validate(request, log);
-  Simulation simulation(log, request, options);
-  run_branches(device, log, request.seed, std::max<uint64_t>(request.shots, 1), options.max_copies,
-               std::bind_front(&Simulation::end_branch, &simulation));
-  return simulation.finish();
+  return Simulation(log, request, options).run(device);
 }
 
 std::vector<ProbeResult> probe(Device& device, uint32_t width, uint64_t seed, uint64_t seeded_cases) {

@@ -13,14 +13,15 @@ struct KindRecord {
 };
 
 KindRecord record_of(ErrorKind kind) {
-  constexpr std::array<KindRecord, 8> kRecords = {{{"check", 1},
+  constexpr std::array<KindRecord, 9> kRecords = {{{"check", 1},
                                                    {"usage", 2},
                                                    {"input", 2},
                                                    {"limit", 2},
                                                    {"file", 2},
                                                    {"overflow", 2},
                                                    {"memory", 3},
-                                                   {"device", 3}}};
+                                                   {"device", 3},
+                                                   {"stopped", 130}}};
   return kRecords.at(static_cast<size_t>(kind));
 }
 

@@ -17,6 +17,7 @@ enum class ErrorKind {
   overflow,  // An amplitude left its range.
   memory,    // The job does not fit.
   device,    // A device is missing, lost or wrong.
+  stopped,   // The caller asked the job to stop.
 };
 
 // Lines and columns count from 1.

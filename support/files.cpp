@@ -2,6 +2,7 @@
 
 #include <fcntl.h>
 #include <fmt/core.h>
+#include <sys/file.h>
 #include <unistd.h>
 
 #include <algorithm>
@@ -9,9 +10,9 @@
 #include <cstdio>
 #include <fstream>
 #include <iterator>
-#include <list>
 #include <memory>
 #include <random>
+#include <set>
 #include <system_error>
 
 #include "support/memory.h"
@@ -26,20 +27,10 @@ struct CloseFile {
 };
 using File = std::unique_ptr<std::FILE, CloseFile>;
 
-// A file under a temporary name, which goes when this does.
-class Draft {
- public:
-  explicit Draft(fs::path destination) : destination(std::move(destination)) {
-    std::random_device random;
-    path = this->destination.parent_path() / fmt::format(".ketseal-{:08x}{:08x}.tmp", random(), random());
-  }
-  Draft(const Draft&) = delete;
-  Draft& operator=(const Draft&) = delete;
-  ~Draft() { unlink(path.c_str()); }
-
-  fs::path destination;
-  fs::path path;
-};
+// The destination's own name may be too long to add to.
+std::string draft_prefix(const fs::path& destination) {
+  return fmt::format(".ketseal-{:016x}-", fs::hash_value(destination.filename()));
+}
 
 File write_to(const fs::path& path, int flags, const OutputFile& output) {
   const int descriptor = open(path.c_str(), O_WRONLY | O_CLOEXEC | flags, output.secret ? 0600 : 0666);
@@ -67,20 +58,9 @@ bool rename_unless_taken(const fs::path& from, const fs::path& to) {
   return errno == EINVAL && link(from.c_str(), to.c_str()) == 0;  // NFS lacks that flag.
 }
 
-// Gives the draft its own name. False if the file was there already, with the same bytes.
-bool publish(const Draft& draft, Overwrite overwrite) {
-  const bool renamed = overwrite == Overwrite::always
-                           ? std::rename(draft.path.c_str(), draft.destination.c_str()) == 0
-                           : rename_unless_taken(draft.path, draft.destination);
-  if (renamed) return true;
-  if (errno != EEXIST) throw file_error("write", draft.destination);
-  if (same_bytes(draft.path, draft.destination)) return false;
-  throw Error(ErrorKind::file, fmt::format("{} already exists", draft.destination.string()));
-}
-
 // Makes a new name last through a power cut, on the file systems that can.
-void sync_folder_of(const fs::path& path) {
-  const int folder = open((path.parent_path() / ".").c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+void sync_folder(const fs::path& path) {
+  const int folder = open(path.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
   if (folder < 0) return;
   fsync(folder);
   close(folder);
@@ -89,8 +69,9 @@ void sync_folder_of(const fs::path& path) {
 }  // namespace
 
 Error file_error(std::string_view action, const fs::path& path) {
+  const ErrorKind kind = errno == ENOMEM ? ErrorKind::memory : ErrorKind::file;
   const std::string reason = std::generic_category().message(errno);
-  return {ErrorKind::file, fmt::format("cannot {} {}: {}", action, path.string(), reason)};
+  return {kind, fmt::format("cannot {} {}: {}", action, path.string(), reason)};
 }
 
 std::string read_file(const fs::path& path, uint64_t max_bytes) {
@@ -123,36 +104,103 @@ std::string_view without_bom(std::string_view text) {
   return text.starts_with(kBom) ? text.substr(kBom.size()) : text;
 }
 
-void write_files(const std::vector<OutputFile>& files, Overwrite overwrite) {
-  std::list<Draft> drafts;
-  for (const OutputFile& output : files) {
-    std::error_code absent;
-    const fs::file_status status = fs::status(output.path, absent);
-    if (fs::is_directory(status))
-      throw Error(ErrorKind::file, fmt::format("{} is a folder", output.path.string()));
-    const bool replaces = overwrite == Overwrite::always && fs::exists(status);
-    if (replaces && !fs::is_regular_file(status)) {
-      write_to(output.path, 0, output);
-      continue;
-    }
-    // A link stays, and the file that it leads to is replaced.
-    const Draft& draft = drafts.emplace_back(replaces ? fs::canonical(output.path, absent) : output.path);
-    const File file = write_to(draft.path, O_CREAT | O_EXCL, output);
-    if (fsync(fileno(file.get())) != 0) throw file_error("write", output.path);
-  }
+Drafts::Draft::Draft(fs::path destination) : destination(std::move(destination)) {
+  std::random_device random;
+  const fs::path stem = this->destination.parent_path() /
+                        fmt::format("{}{:08x}{:08x}", draft_prefix(this->destination), random(), random());
+  path = fs::path(stem) += ".tmp";
+  earlier = fs::path(stem) += ".old";
+}
 
-  std::vector<fs::path> published;
+Drafts::Draft::~Draft() {
+  unlink(path.c_str());
+  unlink(earlier.c_str());
+}
+
+void Drafts::Draft::publish(Overwrite overwrite) {
+  if (overwrite == Overwrite::always) {
+    // Only a file system with no hard links loses the way back.
+    const int failure = link(destination.c_str(), earlier.c_str()) == 0 ? 0 : errno;
+    replaced = failure != ENOENT;
+    if (failure == ENOSPC || failure == EDQUOT) throw file_error("write", destination);
+    published = std::rename(path.c_str(), destination.c_str()) == 0;
+  } else {
+    published = rename_unless_taken(path, destination);
+  }
+  if (published) return;
+  if (errno != EEXIST) throw file_error("write", destination);
+  if (!same_bytes(path, destination))
+    throw Error(ErrorKind::file, fmt::format("{} already exists", destination.string()));
+}
+
+void Drafts::Draft::retract() {
+  if (!published) return;
+  if (!replaced) {
+    unlink(destination.c_str());
+  } else if (std::rename(earlier.c_str(), destination.c_str()) != 0) {
+    earlier.clear();  // It is the earlier file's last name.
+  }
+}
+
+void Drafts::write(const OutputFile& output) {
+  std::error_code absent;
+  const fs::file_status status = fs::status(output.path, absent);
+  if (fs::is_directory(status))
+    throw Error(ErrorKind::file, fmt::format("{} is a folder", output.path.string()));
+  const bool replaces = overwrite_ == Overwrite::always && fs::exists(status);
+  if (replaces && !fs::is_regular_file(status)) {
+    write_to(output.path, 0, output);
+    return;
+  }
+  // A link stays, and the file that it leads to is replaced.
+  const Draft& draft = drafts_.emplace_back(replaces ? fs::canonical(output.path) : output.path);
+  const File file = write_to(draft.path, O_CREAT | O_EXCL, output);
+  if (fsync(fileno(file.get())) != 0) throw file_error("write", output.path);
+}
+
+void Drafts::publish(const std::function<void()>& then) {
   try {
-    for (const Draft& draft : drafts) {
-      if (publish(draft, overwrite)) published.push_back(draft.destination);
+    std::set<fs::path> folders;
+    for (Draft& draft : drafts_) {
+      draft.publish(overwrite_);
+      folders.insert(draft.destination.parent_path() / ".");
     }
+    for (const fs::path& folder : folders) sync_folder(folder);
+    then();
   } catch (...) {
-    if (overwrite == Overwrite::never) {
-      for (const fs::path& path : published) unlink(path.c_str());
-    }
+    for (auto draft = drafts_.rbegin(); draft != drafts_.rend(); ++draft) draft->retract();
     throw;
   }
-  for (const fs::path& path : published) sync_folder_of(path);
+  drafts_.clear();
+}
+
+void write_files(const std::vector<OutputFile>& files, Overwrite overwrite) {
+  Drafts drafts(overwrite);
+  for (const OutputFile& output : files) drafts.write(output);
+  drafts.publish();
+}
+
+void remove_drafts_of(const fs::path& destination) {
+  const std::string prefix = draft_prefix(destination);
+  for (const fs::path& path : fs::directory_iterator(destination.parent_path() / ".")) {
+    if (path.filename().string().starts_with(prefix)) fs::remove(path);
+  }
+}
+
+FolderLock::FolderLock(const fs::path& folder) {
+  std::error_code failure;
+  fs::create_directories(folder, failure);
+  if (failure) errno = failure.value();
+  if (!failure) descriptor_ = open(folder.c_str(), O_RDONLY | O_DIRECTORY | O_CLOEXEC);
+  if (descriptor_ < 0) throw file_error("use the folder", folder);
+  // Some network file systems have no such locks, and refuse with another error.
+  if (flock(descriptor_, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) return;
+  close(descriptor_);
+  throw Error(ErrorKind::file, fmt::format("another run is using the folder {}", folder.string()));
+}
+
+FolderLock::~FolderLock() {
+  close(descriptor_);
 }
 
 }  // namespace ketseal

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <functional>
+#include <list>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -30,9 +31,56 @@ struct OutputFile {
 
 enum class Overwrite { never, always };
 
-// Writes every file under a temporary name, syncs it, and only then gives each its own name, in order. Under
-// Overwrite::never a file that already holds the same bytes is left alone, any other is an error, and an
-// error leaves none of the new files behind. Under Overwrite::always a device or a pipe is written in place.
+// Files that get their names together or not at all. Under Overwrite::never a file that already holds the
+// same bytes is left alone, and any other is an error. Under Overwrite::always a device or a pipe is written
+// in place.
+class Drafts {
+ public:
+  explicit Drafts(Overwrite overwrite) : overwrite_(overwrite) {}
+
+  // Writes the file under a temporary name, and syncs it.
+  void write(const OutputFile& output);
+  // Gives each file its own name, in order, and calls `then`. An exception from either puts back what the
+  // names held before.
+  void publish(const std::function<void()>& then = [] {});
+
+ private:
+  // Its temporary names go when it does.
+  struct Draft {
+    explicit Draft(std::filesystem::path destination);
+    Draft(const Draft&) = delete;
+    Draft& operator=(const Draft&) = delete;
+    ~Draft();
+    void publish(Overwrite overwrite);
+    void retract();
+
+    std::filesystem::path destination;
+    std::filesystem::path path;
+    std::filesystem::path earlier;  // A second name for the file that it replaces.
+    bool published = false;
+    bool replaced = false;
+  };
+
+  Overwrite overwrite_;
+  std::list<Draft> drafts_;
+};
+
+// Writes and publishes the files as Drafts does.
 void write_files(const std::vector<OutputFile>& files, Overwrite overwrite);
+
+// Removes what killed writers of this file have left. Nobody may be writing it now.
+void remove_drafts_of(const std::filesystem::path& destination);
+
+// Makes a folder if need be, and holds it for as long as this lasts. Throws a file error if another holds it.
+class FolderLock {
+ public:
+  explicit FolderLock(const std::filesystem::path& folder);
+  FolderLock(const FolderLock&) = delete;
+  FolderLock& operator=(const FolderLock&) = delete;
+  ~FolderLock();
+
+ private:
+  int descriptor_ = -1;
+};
 
 }  // namespace ketseal

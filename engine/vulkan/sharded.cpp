@@ -66,6 +66,15 @@ void Sharded::assign(const Sharded& other) {
   live_ = other.live_;
 }
 
+void Sharded::write_leaf(uint64_t leaf, std::span<const std::byte> bytes) {
+  const uint64_t piece = std::min<uint64_t>(bytes.size(), shard_bytes());
+  for (uint64_t at = 0; at < bytes.size(); at += piece) {
+    const uint64_t offset = leaf * bytes.size() + at;
+    gpu_.queue.write(shard(offset / shard_bytes()), offset % shard_bytes(), bytes.subspan(at, piece));
+  }
+  live_ |= leaf << header_.leaf_qubits() | low_bits(header_.leaf_qubits());
+}
+
 void Sharded::exchange(const Exchange& exchange) {
   const uint64_t both = bit(exchange.local) | bit(exchange.global);
   if ((live_ & both) == 0) return;

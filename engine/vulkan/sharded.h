@@ -33,6 +33,7 @@ class Sharded {
 
   void restart();
   void assign(const Sharded& other);
+  void write_leaf(uint64_t leaf, std::span<const std::byte> bytes);
   void exchange(const Exchange& exchange);
   void collapse(const Collapse& collapse);
 

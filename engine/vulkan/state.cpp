@@ -6,6 +6,7 @@
 #include "engine/vulkan/leaf_reader.h"
 #include "engine/vulkan/reductions.h"
 #include "engine/vulkan/sharded.h"
+#include "engine/vulkan/slices.h"
 
 namespace ketseal::vulkan {
 namespace {
@@ -29,6 +30,10 @@ class VulkanState final : public State {
     gpu_.queue.finish();
   }
 
+  void apply_pausing(size_t first, size_t last, const std::function<void(size_t)>& pause) override {
+    slicer_.slice(amplitudes_, log_, first, last, std::bind_front(&VulkanState::apply, this), pause);
+  }
+
   void collapse(const Collapse& collapse) override { changing().collapse(collapse); }
 
   std::vector<Wide> term_sums(uint64_t flips, std::span<const uint64_t> signs) override {
@@ -39,6 +44,10 @@ class VulkanState final : public State {
 
   std::span<const std::byte> read_leaf(uint64_t leaf, std::vector<std::byte>& buffer) override {
     return reader_.read(leaf, buffer);
+  }
+
+  void write_leaf(uint64_t leaf, std::span<const std::byte> bytes) override {
+    changing().write_leaf(leaf, bytes);
   }
 
   std::vector<Digest> leaf_digests(const Header& header, unsigned threads) override {
@@ -74,6 +83,7 @@ class VulkanState final : public State {
   std::shared_ptr<GateRunner> gates_;  // Shared with its copies.
   Sharded amplitudes_;
   LeafReader reader_;
+  Slicer slicer_;
   Draining draining_{gpu_.queue};
 };
 

@@ -1,0 +1,25 @@
+#include "api/probing.h"
+
+#include <fmt/core.h>
+
+#include "api/seed.h"
+#include "engine/engine.h"
+#include "support/error.h"
+#include "verifier/replay.h"
+
+namespace ketseal {
+
+ProbedImplementation probe_for_run(Device& device, uint32_t width) {
+  constexpr uint64_t kSeededCases = uint64_t{1} << 14;
+  static_assert(kSeededCases >= kRunProbeCases);
+  ProbedImplementation probed{device.info().implementation, probe(device, width, fresh_seed(), kSeededCases)};
+  for (const auto& [recipe, answers_digest] : probed.probes) {
+    if (run_probe(recipe, verifier::answer).answers_digest == answers_digest) continue;
+    throw Error(ErrorKind::device,
+                fmt::format("{} gives wrong answers in the probe of {} with seed {}, so nothing is signed",
+                            probed.implementation.device, name_of(recipe.routine), recipe.seed));
+  }
+  return probed;
+}
+
+}  // namespace ketseal
