@@ -3,19 +3,14 @@
 #include <fmt/core.h>
 
 #include "api/outputs.h"
-#include "api/seed.h"
+#include "api/probing.h"
 #include "certs/envelope.h"
 #include "certs/sha256.h"
-#include "engine/engine.h"
 #include "oplog/writer.h"
 #include "support/error.h"
-#include "verifier/replay.h"
 
 namespace ketseal {
 namespace {
-
-constexpr uint64_t kSeededProbeCases = uint64_t{1} << 14;
-static_assert(kSeededProbeCases >= kRunProbeCases);
 
 SourceRecord record_source(std::string_view text, const CompileOptions& options, std::string name) {
   return {.name = std::move(name),
@@ -72,20 +67,16 @@ void Signer::cite(const std::filesystem::path& path) {
 }
 
 void Signer::probe_device(Device& device) {
+  add_implementation(probe_for_run(device, program_.log.header.width));
+}
+
+void Signer::add_implementation(ProbedImplementation probed) {
   if (citation_) {
-    if (const auto mismatch = first_mismatch(citation_->statement, device.info().implementation)) {
+    if (const auto mismatch = first_mismatch(citation_->statement, probed.implementation)) {
       throw Error(ErrorKind::check,
                   fmt::format("{} does not cover this run: {}; `ketseal certify` earns one that does",
                               citation_->path.string(), *mismatch));
     }
-  }
-  ProbedImplementation probed{device.info().implementation,
-                              probe(device, program_.log.header.width, fresh_seed(), kSeededProbeCases)};
-  for (const auto& [recipe, answers_digest] : probed.probes) {
-    if (run_probe(recipe, verifier::answer).answers_digest == answers_digest) continue;
-    throw Error(ErrorKind::device,
-                fmt::format("{} gives wrong answers in the probe of {} with seed {}, so nothing is signed",
-                            probed.implementation.device, name_of(recipe.routine), recipe.seed));
   }
   implementations_.push_back(std::move(probed));
 }

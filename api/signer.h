@@ -22,9 +22,11 @@ class Signer {
 
   // What sign_run() will write, in order. The last is the certificate, whose content is not known yet.
   const std::vector<OutputFile>& files() const { return files_; }
-  // Throws a device error unless the device's products are the verifier's. Before that, a check error if
-  // the cited certificate is about another build, device or driver.
+  // Adds the device. Throws a device error unless its products are the verifier's.
   void probe_device(Device& device);
+  // Adds one that is probed already, such as one from a checkpoint. Throws a check error if the cited
+  // certificate is about another build, device or driver.
+  void add_implementation(ProbedImplementation probed);
   // Returns the certificate's name.
   std::filesystem::path sign_run(const Request& request, const Results& results, Overwrite overwrite) const;
 

@@ -14,7 +14,7 @@ SHOTS = 1000
 
 
 def fill(bench: Bench, archive: Path, runs: int, qubits: int, names: list[str]) -> None:
-    """Signs runs of the families in turn, a hundred to a folder. Each has its own seeds, so none is replayed for free."""
+    """Signs runs of the families in turn, a hundred to a folder. Each has its own seeds, so no two are alike."""
 
     def sign(k: int) -> None:
         base = archive / f"{k // RUNS}/{k // 100}/run{k}"

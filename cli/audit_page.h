@@ -52,7 +52,7 @@ input, select {
 input { flex: 1 1 14rem }
 .list { padding: 0; overflow: hidden }
 .columns, summary {
-  display: grid; grid-template-columns: 3.4rem minmax(0, 3fr) 12.5rem 7.5rem 6.2rem 4.6rem minmax(0, 2fr);
+  display: grid; grid-template-columns: 3.4rem minmax(0, 3fr) 12.5rem 7.5rem 6.2rem 5.4rem minmax(0, 2fr);
   gap: .15rem .75rem; align-items: center; padding: .5rem 1rem;
 }
 .columns { font-size: .78rem; font-weight: 600; color: var(--dim) }

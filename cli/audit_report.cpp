@@ -114,6 +114,8 @@ void print_audit(Output& output, const AuditReport& report) {
                                           count_of(report.details.replays, "distinct run")));
   if (!report.details.common_build.empty())
     output.field("required devices", "all passed on build " + brief(report.details.common_build));
+  if (count_answers(statement.findings, &Finding::replayed).contains(Replayed::over_limits))
+    output.field("limits", "--max-work and --max-memory raise those of a replay");
   output.field("archive digest", statement.archive_digest());
   if (report.certificate) output.field("certificate", report.certificate->string());
   output.line();

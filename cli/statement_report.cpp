@@ -42,8 +42,9 @@ std::string describe_results(const RunStatement& statement) {
 }
 
 std::string describe_verdict(const AuditStatement& statement) {
-  std::string text = fmt::format("{}: {} of {} passed", statement.passes() ? "passed" : "FAILED",
-                                 statement.passed(), count_of(statement.findings.size(), "certificate"));
+  std::string text = fmt::format("{}: {} of {} stand{}", statement.passes() ? "passed" : "FAILED",
+                                 statement.passed(), count_of(statement.findings.size(), "certificate"),
+                                 statement.findings.size() == 1 ? "s" : "");
   if (!statement.problems.empty())
     text += ", and the archive has " + count_of(statement.problems.size(), "problem");
   return text;

@@ -19,7 +19,7 @@ std::string_view describe(Replayed answer);
 std::string_view describe(Trust answer);
 // Such as "100 shots, 2 amplitudes; seed 7".
 std::string describe_results(const RunStatement& statement);
-// Such as "passed: all 8 certificates stand".
+// Such as "passed: 8 of 8 certificates stand".
 std::string describe_verdict(const AuditStatement& statement);
 std::string describe_replay(const AuditStatement& statement);
 // The keys and the requirements, each with a label.

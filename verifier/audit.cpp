@@ -56,6 +56,10 @@ void drop_bulk(RunStatement& run) {
   for (ProbedImplementation& probed : run.implementations) probed.probes = std::vector<ProbeResult>();
 }
 
+Error changed(const ArchiveFile& file) {
+  return {ErrorKind::file, fmt::format("{} changed during the audit", file.path)};
+}
+
 class Auditor {
  public:
   Auditor(const std::filesystem::path& folder, const AuditOptions& options)
@@ -123,7 +127,9 @@ class Auditor {
     const Attempt result = attempt([&](Attempt& outcome) {
       const Envelope envelope = read_listed_envelope(archive_, file, allowance);
       allowance.memory -= static_cast<uint64_t>(certificate_memory(file));
-      examined.digest = statement_digest(envelope);
+      const std::string digest = statement_digest(envelope);
+      if (examined.statement && examined.digest != digest) throw changed(file);
+      examined.digest = digest;
       const auto [trust, signer] = judge_signature(envelope, options_.policy);
       examined.trust = trust;
       examined.signer = signer;
@@ -185,8 +191,7 @@ class Auditor {
   void replay_run(const RunStatement& run, const ArchiveFile& file, const Allowance& allowance,
                   Attempt& outcome) {
     const Oplog log = read_listed_oplog(archive_, file, allowance);
-    if (oplog_digest(log) != run.oplog_digest)
-      throw Error(ErrorKind::file, fmt::format("{} changed during the audit", file.path));
+    if (oplog_digest(log) != run.oplog_digest) throw changed(file);
     check_against_oplog(run, log);
     const FastReplay noted = [&](const Oplog& oplog, const Request& request) {
       outcome.on_engine = true;

@@ -82,7 +82,7 @@ uint64_t step_work(const Op& op) {
 Cost cost_of(const Oplog& log, const Request& request) {
   const auto pass = static_cast<double>(pass_work(log.header));
   PathCost path, collapses;
-  path.add(pass);
+  path.add((request.shots > 0 ? 3 : 1) * pass + log.header.bits() / 64.0);  // To start, and to sample.
   for (const Op& op : log.ops) {
     const bool collapse = std::holds_alternative<Measure>(op) || std::holds_alternative<Reset>(op);
     path.add(collapse                           ? 3 * pass

@@ -435,6 +435,7 @@ def verify(certificate: Path, public_key: Path) -> None:
     require([subject["digest"] for subject in statement["subject"]] == [{"sha256": log.digest}], "subject")
     claims = statement["predicate"]
     request, source, bound = claims.pop("request"), claims.pop("source", None), claims.pop("error_bound")
+    claims.pop("conformance", None)  # Only a caller who requires conformance looks at it.
     require(claims.pop("width") == log.width, "width")
     require(("seed" in request) == (log.dynamic or request.get("shots", 0) > 0), "seed")
 

@@ -14,6 +14,7 @@ from securesystemslib.signer import CryptoSigner, SSlibKey
 
 import spec_verifier
 from conftest import QASM2, QASM3, ROOT
+from forging import certify, read_statement
 
 SPECS = ROOT / "specs"
 STATIC = f"""{QASM2}qreg q[6]; creg a[2]; creg b[3];
@@ -130,6 +131,22 @@ def test_the_spec_verifier_rejects_forgeries(ketseal):
     with pytest.raises(spec_verifier.Rejected, match="counts"):
         spec_verifier.verify(certificate, folder / "k.pub")
     assert "counts" in ketseal("verify", certificate, "--pub", "k.pub", status=1).stderr
+
+
+def test_a_citation_and_an_audit_follow_the_specs(ketseal):
+    certify(ketseal)
+    signing = ("--device", "cpu", "--key", "k.key", "--out")
+    ketseal("run", ketseal.write("in.qasm", STATIC), "--conformance", "cpu.cert.json", *signing, "r")
+    payloads = (json.loads((ketseal.folder / f"{name}.cert.json").read_text())["payload"] for name in ("cpu", "r"))
+    digests = [hashlib.sha256(base64.b64decode(payload)).hexdigest() for payload in payloads]
+    assert check_against_specs(ketseal)["conformance"] == digests[:1]
+
+    ketseal.write("bad.cert.json", "")
+    ketseal("audit", ".", "--pub", "k.pub", "--withdrawn-release", "0.0.1", *signing, "audit", status=1)
+    statement = read_statement(ketseal.folder / "audit.cert.json")
+    conforms(statement, "audit-statement")
+    lines = "".join(f"{digest}\n" for digest in sorted(digests))
+    assert statement["subject"][0]["digest"]["sha256"] == hashlib.sha256(lines.encode()).hexdigest()
 
 
 def test_securesystemslib_accepts_the_envelope(ketseal):

@@ -206,7 +206,19 @@ TEST_CASE("too much memory or work is refused") {
   CHECK(failure_of([] {
           replay({plain_header(56)}, {}, 1);
         }).starts_with("memory: a state of 56 qubits needs 512 PiB"));
-  const Oplog log = {plain_header(4), std::vector<Op>(9, flip(0))};
-  CHECK(failure_of([&] { replay(log, {}, 1, 160); }) == "no error");
-  CHECK(failure_of([&] { replay(log, {}, 1, 159); }).starts_with("limit: the replay needs more work"));
+  const Oplog log = {plain_header(12), std::vector<Op>(9, flip(0))};
+  CHECK(failure_of([&] { replay(log, {}, 1, 10 << 12); }) == "no error");
+  CHECK(failure_of([&] {
+          replay(log, {}, 1, (10 << 12) - 1);
+        }).starts_with("limit: the replay needs more work"));
+}
+
+TEST_CASE("the limit on work ends a loop that touches no qubit") {
+  Expression long_sum = {int64_t{1}};
+  for (int term = 0; term < 1000; ++term) long_sum.insert(long_sum.end(), {int64_t{1}, Operator::add});
+  Oplog log = {plain_header(1), {Loop{1U << 24}, Set{{0, 1}, long_sum}, End{}}};
+  log.header.scratch_bits = 1;
+  CHECK(failure_of([&] {
+          replay(log, {}, 1, uint64_t{1} << 30);
+        }).starts_with("limit: the replay needs more work"));
 }

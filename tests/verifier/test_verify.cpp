@@ -7,8 +7,10 @@
 
 #include "certs/envelope.h"
 #include "oplog/bound.h"
+#include "oplog/random_oplog.h"
 #include "oplog/writer.h"
 #include "tests/common/scratch.h"
+#include "verifier/cost.h"
 #include "verifier/replay.h"
 #include "verifier/verify.h"
 
@@ -180,10 +182,27 @@ TEST_CASE_FIXTURE(SignedRun, "the op-log is sought only in the certificate's fol
 }
 
 TEST_CASE_FIXTURE(SignedRun, "a certificate cannot ask for endless work") {
-  options.max_work = 100;
+  options.max_work = 100000;
+  CHECK(failure().starts_with("limit: the replay needs more work"));  // For its probe.
+  options.max_work = 1000000;
+  CHECK(failure() == "no error");
+  statement.request.amplitudes = {std::string(10000, '1')};
   CHECK(failure().starts_with("limit: the replay needs more work"));
+  statement.request.amplitudes = {};
   statement.request.shots = uint64_t{1} << 50;
-  CHECK(failure().starts_with("limit: 1125899906842624 shots"));
+  CHECK(failure().starts_with("limit: the replay needs more work"));
   statement.implementations[0].probes[0].recipe.seeded_cases = uint64_t{1} << 50;
   CHECK(failure().starts_with("limit: the probes have more cases"));
+}
+
+TEST_CASE("no replay takes more work than was foreseen, on which an engine's turn depends") {
+  for (uint64_t seed = 0; seed < 40; ++seed) {
+    const Oplog log = random_oplog(
+        {.qubits = 2 + static_cast<uint32_t>(seed % 10), .ops = 40, .dynamic = seed % 4 != 0}, seed);
+    const Request request = {.seed = seed, .shots = 20, .observables = {parse_observable("Z0 - X0*Y1", "")}};
+    const auto most = static_cast<uint64_t>(verifier::cost_of(log, request).most_work);
+    CAPTURE(seed);
+    CHECK(failure_of([&] { verifier::replay(log, request, 1, most); }) ==
+          failure_of([&] { verifier::replay(log, request, 1); }));
+  }
 }
