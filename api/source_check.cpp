@@ -82,6 +82,9 @@ SourceCheck check_source(const VerifiedRun& run, const std::filesystem::path& so
     return check_program(run, compile_program(std::move(text), recorded_options(run.statement)), same_release,
                          device);
   } catch (const Error& error) {
+    if (!record && error.kind == ErrorKind::usage) {
+      return not_checked("it has inputs, and the run of a bare op-log does not record their values");
+    }
     // Another release may have accepted what this one refuses, or fitted where this one does not.
     const bool says_nothing =
         error.kind == ErrorKind::input || error.kind == ErrorKind::limit || error.kind == ErrorKind::memory;

@@ -66,10 +66,13 @@ Compiled compile(const Circuit& circuit, const CompileOptions& options) {
   compiled = {};
   compiled = compile_at(circuit, 64, options.fuse);
   if (bound_of(compiled) > options.tolerance) {
-    throw Error(ErrorKind::limit,
-                fmt::format("the error bound is {:.3g} even at width 64, above the tolerance of {:g}; raise "
-                            "--tolerance, or accept the bound with --width 64",
-                            bound_of(compiled), options.tolerance));
+    const bool loops =
+        std::ranges::any_of(compiled.log.ops, [](const Op& op) { return std::holds_alternative<Loop>(op); });
+    throw Error(
+        ErrorKind::limit,
+        fmt::format("the error bound is {:.3g} even at width 64, above the tolerance of {:g}; {}raise "
+                    "--tolerance, or accept the bound with --width 64",
+                    bound_of(compiled), options.tolerance, loops ? "lower --max-trips, " : ""));
   }
   compiled.rejected_bound = narrow_bound;
   return compiled;

@@ -71,10 +71,12 @@ class Fuser {
     pair->core.push_back(gate);
   }
 
-  // Gates on a qubit that is still 0 outside all blocks keep waiting, since they may yet cancel.
-  void settle() {
+  // Gates on a qubit that is still 0 keep waiting, since they may yet cancel; but not past the edge of a
+  // block that they are in.
+  void settle(bool at_edge) {
     // Flushing one qubit can leave another unsettled.
-    while (!unsettled_.empty()) {
+    while (!unsettled_.empty() || (at_edge && !dormant_.empty())) {
+      if (at_edge && unsettled_.empty()) std::swap(unsettled_, dormant_);
       for (const Qubit qubit : std::exchange(unsettled_, {})) flush(qubit);
     }
   }
@@ -95,7 +97,11 @@ class Fuser {
       return;
     }
     waiting_[qubit] = matrix;
-    if (lowering_.in_block() || !lowering_.is_zero(qubit)) unsettled_.push_back(qubit);
+    if (!lowering_.is_zero(qubit)) {
+      unsettled_.push_back(qubit);
+    } else if (lowering_.in_block()) {
+      dormant_.push_back(qubit);
+    }
   }
 
   void take_waiting(Qubit qubit, std::vector<Unitary>& gates) {
@@ -160,7 +166,7 @@ class Fuser {
   Lowering lowering_;
   std::vector<std::optional<SmallMatrix>> waiting_;  // The product of each qubit's latest gates on it alone.
   std::vector<std::shared_ptr<Pair>> pair_of_;
-  std::vector<Qubit> unsettled_;
+  std::vector<Qubit> unsettled_, dormant_;
 };
 
 size_t entangled_qubits(const Circuit& circuit) {
@@ -222,16 +228,17 @@ FusedCircuit fuse(const Circuit& circuit, uint32_t width, bool merge_gates) {
             const auto& measure = std::get<Measure>(circuit.instructions[k]);
             last_into_bit[measure.bit] = measure;
           } else {
-            if (!fuser.lowering().in_block())
+            constexpr bool kCollapses = std::is_same_v<Kind, Measure> || std::is_same_v<Kind, Reset>;
+            if (kCollapses || !fuser.lowering().in_block())
               flush_qubits_of(std::span(circuit.instructions).subspan(k), fuser);
-            if (!std::is_same_v<Kind, Set>) fuser.settle();
+            if (!std::is_same_v<Kind, Set>) fuser.settle(!kCollapses);
             fuser.lowering().add(Op(instruction));
           }
         },
         circuit.instructions[k]);
   }
   for (Qubit qubit = 0; qubit < circuit.qubits; ++qubit) fuser.flush(qubit);
-  fuser.settle();
+  fuser.settle(true);
   std::vector<Measure> final_measurements;
   for (const auto& [bit, measure] : last_into_bit) final_measurements.push_back(measure);
   return fuser.lowering().finish(classical_header(circuit, width), final_measurements);

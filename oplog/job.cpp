@@ -19,7 +19,9 @@ void validate(const Request& request, const Oplog& log) {
   if (request.memory && request.shots == 0) throw Error(ErrorKind::usage, "listing each shot needs shots");
   if (is_dynamic(log)) {
     if (request.likely > 0)
-      throw Error(ErrorKind::usage, "the likely outcomes of a dynamic circuit need shots");
+      throw Error(
+          ErrorKind::usage,
+          "only a static circuit has exact likely outcomes; sample this dynamic one with shots instead");
     if (!request.observables.empty() && request.shots == 0) {
       throw Error(ErrorKind::usage,
                   "an observable on a dynamic circuit is a mean over shots, and needs some");

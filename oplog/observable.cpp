@@ -56,8 +56,9 @@ std::optional<PauliString> place(const PauliTerm& term, const Header& header) {
   bool flips_idle = false;
   for (const auto& [axis, source_qubit] : term.factors) {
     if (source_qubit >= header.layout.size()) {
-      throw Error(ErrorKind::usage, fmt::format("the observable has {}{}, but the circuit has {} qubits",
-                                                axis, source_qubit, header.layout.size()));
+      throw Error(ErrorKind::usage,
+                  fmt::format("the observable has {}{}, but the circuit's qubits are numbered below {}", axis,
+                              source_qubit, header.layout.size()));
     }
     const std::optional<Qubit>& qubit = header.layout[source_qubit];
     if (!qubit) {

@@ -250,7 +250,7 @@ std::optional<Place> Expander::call(const Subroutine& subroutine, std::span<cons
     fail(fmt::format("{} takes {}, found {}", quoted(subroutine.name),
                      counted(subroutine.parameters.size(), "argument"), arguments.size()));
   }
-  const bool was_in_argument = std::exchange(in_gate_argument_, false);
+  const Division outer_division = std::exchange(division_, Division::truncating);
   std::optional<Place> result;
   if (subroutine.result) {
     const Scopes::Guard only_globals(scopes_, true);
@@ -274,7 +274,7 @@ std::optional<Place> Expander::call(const Subroutine& subroutine, std::span<cons
   tracker_.release(top);
   call_ = outer;
   line_ = line;
-  in_gate_argument_ = was_in_argument;
+  division_ = outer_division;
   return result;
 }
 

@@ -60,11 +60,10 @@ Value Expander::value_of(const Expr& expr) {
     case Kind::unary: return unary(expr.symbol, value_of(expr.operands[0]));
     case Kind::cast: {
       if (expr.base == Base::duration) return load({{Base::duration}});
-      const bool was_in_argument =
-          std::exchange(in_gate_argument_, in_gate_argument_ && expr.base == Base::real);
+
       const Type type = type_of(expr.base, expr.operands.size() > 1 ? &expr.operands[1] : nullptr);
-      Value value = convert(value_of(expr.operands[0]), type);
-      in_gate_argument_ = was_in_argument;
+      const Division division = expr.base == Base::real ? division_ : Division::truncating;
+      Value value = convert(value_under(division, expr.operands[0]), type);
       spend(value.high.size());
       return value;
     }
@@ -88,17 +87,20 @@ Value Expander::value_of(const Expr& expr) {
 int64_t Expander::known_integer(const Expr& expr, std::string_view what) {
   here_ = expr.at;
   if (expr.kind == Kind::integer && expr.integer <= INT64_MAX) return static_cast<int64_t>(expr.integer);
-  const bool was_in_argument = std::exchange(in_gate_argument_, false);
-  const Value value = value_of(expr);
-  in_gate_argument_ = was_in_argument;
+  const Value value = value_under(Division::truncating, expr);
   here_ = expr.at;
   return integer_of(value, what);
 }
 
-Real Expander::angle_of(const Expr& expr) {
-  const bool was_in_argument = std::exchange(in_gate_argument_, true);
-  const Value value = value_of(expr);
-  in_gate_argument_ = was_in_argument;
+Value Expander::value_under(Division division, const Expr& expr) {
+  const Division outer = std::exchange(division_, division);
+  Value value = value_of(expr);
+  division_ = outer;
+  return value;
+}
+
+Real Expander::angle_of(const Expr& expr, Division division) {
+  const Value value = value_under(division, expr);
   here_ = expr.at;
   return to_real(value);
 }
@@ -106,7 +108,10 @@ Real Expander::angle_of(const Expr& expr) {
 Value Expander::literal(const Expr& expr) {
   const Word word{static_cast<int64_t>(expr.integer)};
   switch (expr.kind) {
-    case Kind::integer: return {word.constant < 0 ? Type{Base::unsigned_integer, 64, true} : kInteger, word};
+    case Kind::integer:
+      return {.type = word.constant < 0 ? Type{Base::unsigned_integer, 64, true} : kInteger,
+              .low = word,
+              .is_literal = true};
     case Kind::boolean: return {kBool, word};
     case Kind::real: return real_value(expr.real);
     case Kind::duration: return load({{Base::duration}});
@@ -156,11 +161,10 @@ Value Expander::chain(const Expr& expr) {
     left = kept_across(std::move(left), operand);
     Value right = value_of(operand);
     here_ = operand.at;
-    // OpenQASM 2 has no integer arithmetic, and Qiskit means real division when it writes rx(i/3) in a loop.
-    const bool is_real = sources_.dialect() == Dialect::two ? is_arithmetic(symbol)
-                                                            : symbol == Symbol::divide && in_gate_argument_ &&
-                                                                  left.type.base == Base::integer &&
-                                                                  left.is_known() && mentions_counter(expr);
+    // OpenQASM 2 has no integer arithmetic.
+    const bool is_real = sources_.dialect() == Dialect::two
+                             ? is_arithmetic(symbol)
+                             : symbol == Symbol::divide && divides_as_reals(expr, left, right);
     if (is_real) left = real_value(to_real(left));
     left = binary(symbol, std::move(left), std::move(right));
     spend(symbol == Symbol::power ? kStepsPerFunction / 4
@@ -168,6 +172,23 @@ Value Expander::chain(const Expr& expr) {
                                         left.high.size() + left.low.code.size() / 64);
   }
   return left;
+}
+
+bool Expander::divides_as_reals(const Expr& chain, const Value& left, const Value& right) {
+  const auto is_known_integer = [](const Value& value) {
+    return (value.type.base == Base::integer || value.type.base == Base::unsigned_integer) &&
+           value.is_known();
+  };
+  if (division_ == Division::truncating || !is_known_integer(left) || !is_known_integer(right)) return false;
+  // Qiskit means a fraction when it writes rx(i/3) in a loop.
+  if (division_ == Division::real || mentions_counter(chain)) return true;
+  if (truth(right).constant != 0 && truth(binary(Symbol::modulo, left, right)).constant != 0) {
+    fail(fmt::format(
+        "found the integer division {0}/{1} in an angle, which would drop the remainder; write {0}.0/{1} "
+        "for the fraction, or int({0}/{1}) to truncate",
+        left.low.constant, right.low.constant));
+  }
+  return false;
 }
 
 // The right side runs only where the left does not settle the result.

@@ -147,7 +147,7 @@ std::vector<bool> Expander::read_modifiers(const GateCall& call, Powers& powers)
   for (const Modifier& modifier : call.modifiers) {
     spend(1);
     if (modifier.kind == Modifier::Kind::inv || modifier.kind == Modifier::Kind::pow) {
-      powers.push_back(modifier.argument ? angle_of(*modifier.argument) : real_of(-1.0));
+      powers.push_back(modifier.argument ? angle_of(*modifier.argument, Division::real) : real_of(-1.0));
       continue;
     }
     const int64_t count = modifier.argument ? known_integer(*modifier.argument, "a number of controls") : 1;
@@ -176,10 +176,15 @@ void Expander::run(const GateCall& call) {
   GateScratch& scratch = gate_scratch_[depth_];
   Powers powers;
   const std::vector<bool> senses = read_modifiers(call, powers);
+  const auto is_label = [this](const Expr& expr) {
+    return expr.kind == Expr::Kind::name &&
+           sources_.spelling(expr.name).find_first_not_of("IXYZ") == std::string_view::npos;
+  };
   scratch.arguments.clear();
   for (const Expr& argument : call.arguments) {
-    const bool is_skipped =
-        callee.user != nullptr && callee.user->ignores_parameters && contains(argument, is_imaginary);
+    // Qiskit passes complex amplitudes to `initialize` and a label such as XYZ to `pauli`, which use neither.
+    const bool is_skipped = callee.user != nullptr && callee.user->ignores_parameters &&
+                            (contains(argument, is_imaginary) || is_label(argument));
     scratch.arguments.push_back(is_skipped ? Real{} : angle_of(argument));
   }
 

@@ -161,9 +161,7 @@ void Expander::narrow(Place& place, const Expr& index) {
   if (base == Base::qubit) {
     number = known_integer(index, "a qubit's index");
   } else {
-    const bool was_in_argument = std::exchange(in_gate_argument_, false);
-    const Value value = value_of(index);
-    in_gate_argument_ = was_in_argument;
+    const Value value = value_under(Division::truncating, index);
     if (!value.is_known()) {
       if (place.type.width > 64) fail("a measured index into more than 64 bits is not supported");
       // Dividing by the test makes an index out of range a fault.

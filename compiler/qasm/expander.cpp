@@ -196,7 +196,8 @@ Place Expander::new_qubits(const Type& type) {
   return {type, qubits_ - type.width};
 }
 
-Expr Expander::parameter(Name name) {
+// A value is never changed to fit its input: it would be signed as given.
+void Expander::assign_input(const Place& place, Name name) {
   const std::string spelling(sources_.spelling(name));
   inputs_.insert(spelling);
   const auto found = options_.parameters.find(spelling);
@@ -204,7 +205,24 @@ Expr Expander::parameter(Name name) {
     fail(fmt::format("the input '{0}' has no value; give it one with --param {0}=VALUE", spelling),
          ErrorKind::usage);
   }
-  return Parser(sources_, sources_.borrow("--param " + spelling, found->second)).lone_expression();
+  const std::string& text = found->second;
+  const Type& type = place.type;
+  const auto refuse = [&](std::string_view why) {
+    fail(fmt::format("--param {}={:.80} does not suit the type {}: {}", spelling, text, describe(type), why),
+         ErrorKind::usage);
+  };
+  const bool is_fraction = type.base == Base::real || type.base == Base::angle;
+  if (is_fraction && text.find('^') != std::string::npos) refuse("'^' is exclusive or, and a power is '**'");
+  if (type.base == Base::bit && text.size() > 1 && text.find_first_not_of("01") == std::string::npos) {
+    refuse(fmt::format("write 0b{0:.80} for these bits", text));
+  }
+  const Location at = here_;
+  const Expr expr = Parser(sources_, sources_.borrow("--param " + spelling, text)).lone_expression();
+  if (!place.shape.empty()) return assign(place, expr);
+  const Value value = value_under(Division::real, expr);
+  here_ = at;
+  store(place, value);
+  if (!is_fraction && compare(to_real(load(place)), to_real(value)) != 0) refuse("it does not fit");
 }
 
 void Expander::bind(Name name, Meaning meaning) {
@@ -234,7 +252,7 @@ void Expander::run(const Declaration& declaration) {
   if (declaration.kind == Declaration::Kind::input) {
     // Time has no effect, so a duration needs no value.
     if (type.base == Base::duration) inputs_.emplace(sources_.spelling(name));
-    if (type.base != Base::duration) assign(place, parameter(name));
+    if (type.base != Base::duration) assign_input(place, name);
   }
   tracker_.release(top);
   here_ = at;

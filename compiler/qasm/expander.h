@@ -18,6 +18,13 @@
 
 namespace ketseal::qasm {
 
+// What dividing two integers means in OpenQASM 3.
+enum class Division {
+  truncating,   // As the language has it.
+  unambiguous,  // In an angle, where writers often mean a fraction: a remainder is refused.
+  real,         // In an exponent or a float's --param, where nobody means to truncate.
+};
+
 // Runs a program at compile time. What it can know it folds and unrolls; what depends on a measurement it
 // leaves, through the Tracker, as instructions.
 class Expander {
@@ -88,7 +95,7 @@ class Expander {
   }
   std::vector<uint32_t> shape_of(const TypeSyntax& syntax);
   Place new_qubits(const Type& type);
-  Expr parameter(Name name);
+  void assign_input(const Place& place, Name name);
   void bind(Name name, Meaning meaning);
 
   // expand_place.cpp: where things are.
@@ -110,7 +117,9 @@ class Expander {
   // expand_expression.cpp
   Value value_of(const Expr& expr);
   int64_t known_integer(const Expr& expr, std::string_view what);
-  Real angle_of(const Expr& expr);
+  Value value_under(Division division, const Expr& expr);
+  Real angle_of(const Expr& expr, Division division = Division::unambiguous);
+  bool divides_as_reals(const Expr& chain, const Value& left, const Value& right);
   Value literal(const Expr& expr);
   Value named_value(const Expr& expr);
   Value chain(const Expr& expr);
@@ -182,7 +191,7 @@ class Expander {
   std::vector<Unitary>* held_ = nullptr;  // Takes the gates under an `inv` or a `pow`.
   uint64_t held_gates_ = 0;
   uint32_t modifier_depth_ = 0;
-  bool in_gate_argument_ = false;
+  Division division_ = Division::truncating;
 
   std::vector<LoopLabels> loops_;
   Call call_;

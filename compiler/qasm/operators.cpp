@@ -97,9 +97,9 @@ Type common_type(const Type& a, const Type& b) {
   return is_long_unsigned(a) ? a : is_long_unsigned(b) ? b : kInteger;
 }
 
-// A constant mask takes the other operand's type, so that ~(c & 5) is as wide as c.
+// A literal mask takes the other operand's type, so that ~(c & 5) is as wide as c.
 bool is_mask_for(const Value& mask, const Type& type) {
-  return is_signed(mask.type) && mask.low.is_known() && mask.low.constant >= 0 && !is_signed(type) &&
+  return mask.is_literal && is_signed(mask.type) && mask.low.constant >= 0 && !is_signed(type) &&
          (type.width >= 63 || (mask.low.constant >> type.width) == 0);
 }
 
@@ -119,6 +119,7 @@ Value bitwise(Symbol symbol, Value left, Value right) {
   right = convert(std::move(right), type);
   left.low = apply(op, std::move(left.low), right.low);
   for (size_t k = 1; k < left.words(); ++k) left.set_word(k, apply(op, left.word(k), right.word(k)));
+  left.is_literal = left.is_literal && right.is_literal;
   return left;
 }
 

@@ -1,6 +1,8 @@
 #include "compiler/qasm/qasm.h"
 
 #include "compiler/qasm/expander.h"
+#include "support/error.h"
+#include "support/files.h"
 #include "support/memory.h"
 
 namespace ketseal {
@@ -13,6 +15,9 @@ constexpr double kBytesPerInstruction = 320;
 }  // namespace
 
 Circuit read_qasm(const Source& source, const CompileOptions& options) {
+  if (without_bom(source.text).find_first_not_of(" \t\r\n") == std::string_view::npos) {
+    throw Error(ErrorKind::input, Position{source.path.string()}, "found an empty file, expected OpenQASM");
+  }
   uint64_t allowance = kFirstAllowance + source.text.size() / kLeastBytesPerStatement;
   for (;;) {
     {

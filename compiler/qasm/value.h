@@ -41,6 +41,8 @@ struct Value {
   std::vector<Word> high;  // The further words of a value wider than 64 bits.
   Real real;               // In place of words, for a float.
 
+  bool is_literal = false;  // An integer as the text has it.
+
   bool is_known() const;
   size_t words() const { return 1 + high.size(); }
   const Word& word(size_t index) const;  // Zero past the end.

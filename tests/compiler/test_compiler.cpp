@@ -133,6 +133,13 @@ TEST_CASE("qubits that only wait, are reset or see gates that cancel cost nothin
   CHECK(log.header.readout.empty());
 }
 
+TEST_CASE("pulses that cancel round a measurement in a loop cost nothing") {
+  const std::string text =
+      "qubit[40] q; bit c; h q[0]; c = measure q[0]; while (c) { x q[1:39]; h q[0]; c = measure q[0]; x "
+      "q[1:38]; }";
+  CHECK(compile(Source{"test.qasm", text}, {}).log.header.qubits == 2);
+}
+
 TEST_CASE("a swap outside all blocks only changes the layout") {
   const Oplog log =
       compiled_log("qreg q[3]; x q[0]; swap q[0],q[1]; cx q[1],q[2]; cx q[2],q[1]; cx q[1],q[2];");

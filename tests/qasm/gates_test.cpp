@@ -152,7 +152,7 @@ TEST_CASE("equal circuits agree within their stated errors") {
       {"rx(acos(sqrt(2)*sqrt(0.5)) + sin(1)**2 + cos(1)**2) a;", "rx(log(euler)) a;"},
       {"rx(pi / 2**70 * 2.0**69) a;", "rx(pi/2) a;"},
       {"angle[4] t = 7*pi/8; t += pi/8 + 0.01; rx(t / 2) a;", "rx(pi/2) a;"},
-      {"rx(7/2) a; for int i in [1:1] rx(i/2) a;", "rx(3.5) a;"},
+      {"rx(int(7/2)) a; for int i in [1:1] rx(i/2) a;", "rx(3.5) a;"},
       {"gate k p { sx p; } gate sx p { z p; sx p; } k a; sx b;", "sx a; z b; sx b;"},
   };
   for (const auto& row : rows) {

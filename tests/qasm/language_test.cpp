@@ -170,6 +170,55 @@ TEST_CASE("inputs take constant expressions") {
   CHECK(run_classically(circuit) == Shot{"10", {3}});
 }
 
+TEST_CASE("a fraction is never silently truncated") {
+  const auto gate = [](const std::string& text, const std::string& value = "") {
+    return unitary_of(value.empty() ? read("qubit q; " + text)
+                                    : read("qubit q; " + text, {.parameters = {{"a", value}}}));
+  };
+  CHECK(gate("input float a; rx(a) q;", "3/4*pi") == gate("rx(3*pi/4) q;"));
+  CHECK(gate("pow(1/2) @ z q;") == gate("pow(0.5) @ z q;"));
+  CHECK(gate("for uint i in [1:1] rx(pi * (i/2)) q;") == gate("rx(pi/2) q;"));
+  CHECK(gate("rx(int(7/2) + 4/2) q;") == gate("rx(5) q;"));
+  CHECK(gate("def f(int n) -> int { return n / 2; } rx(f(7)) q;") == gate("rx(3) q;"));
+  CHECK(fault_of("qubit q; rx(1/2*pi) q;").find("write 1.0/2") != std::string::npos);
+}
+
+TEST_CASE("a parameter that its type cannot hold is refused") {
+  const auto fault = [](const std::string& type, const std::string& value) {
+    return fault_of("input " + type + " a;", {.parameters = {{"a", value}}});
+  };
+  for (const auto& [type, value] : {std::pair{"int", "0.5"},
+                                    {"int", "7/2"},
+                                    {"uint[2]", "5"},
+                                    {"uint", "-1"},
+                                    {"bool", "2"},
+                                    {"bit[4]", "0010"},
+                                    {"float", "2^3"}}) {
+    CHECK_MESSAGE(fault(type, value).find("does not suit") != std::string::npos, std::string(value));
+  }
+  for (const auto& [type, value] : {std::pair{"int[4]", "-8"},
+                                    {"int", "8/2"},
+                                    {"bool", "true"},
+                                    {"bit[4]", "0b0010"},
+                                    {"angle[8]", "1/3"}}) {
+    CHECK(fault(type, value) == "no error");
+  }
+}
+
+TEST_CASE("a variable has the same type whether its value is known or measured") {
+  for (const std::string type : {"int[8]", "int"}) {
+    const std::string start = "qubit[2] q; uint[3] u = 7; bit c; " + type + " e = 0; ";
+    for (const std::string set : {"e = 1;", "x q[1]; e[0] = measure q[1];"}) {
+      CHECK(run_classically(read(start + set + "if ((u | e) + u == 14) c = 1;")).outcome == "1");
+    }
+  }
+}
+
+TEST_CASE("an empty file is refused, and the label of Qiskit's pauli gate is not") {
+  CHECK(fault_of("\r\n").find("empty file") != std::string::npos);
+  CHECK(count<Unitary>(read("qubit q; gate pauli(p) a { x a; } pauli(X) q;")) == 1);
+}
+
 TEST_CASE("a program that outgrows the first allowance comes out whole") {
   const Circuit circuit =
       read("qubit[4096] q; bit c = measure q[0]; for int i in [1:257] { if (c) break; reset q; }");
