@@ -13,9 +13,9 @@ struct Monitor {
   std::function<void(const std::string& message)> note = [](const std::string&) {};
   // A stage of the job has ended.
   std::function<void(std::string_view stage, double seconds)> timed = [](std::string_view, double) {};
-  // If set, a run calls it on the caller's thread between passes, at most 50 times a second, with the share
-  // of its work that is done. On false the run saves its checkpoint, if it has one, and throws a `stopped`
-  // error.
+  // If set, a run calls it on the caller's thread with the share of its work that is done: between passes, at
+  // most 50 times a second, and after each save. On false the run saves its checkpoint, if it has one, and
+  // throws a `stopped` error.
   std::function<bool(double done)> progress;
 };
 

@@ -51,6 +51,18 @@ void check_files(const Program& program, const RunOptions& options, const std::o
   if (options.state) require_room_for_npy(program.log.header, *options.state);
 }
 
+// Whoever finishes a saved run may sign it, so even an unsigned part of one is probed.
+void probe_device(Device& device, const Program& program, std::optional<Signer>& signer,
+                  std::optional<Checkpoint>& checkpoint) {
+  if (!checkpoint) {
+    if (signer) signer->probe_device(device);
+    return;
+  }
+  checkpoint->add_implementation(probe_for_run(device, program.log.header.width));
+  if (!signer) return;
+  for (const ProbedImplementation& probed : checkpoint->implementations()) signer->add_implementation(probed);
+}
+
 // The state goes into `drafts`, since a later branch, the device or the signing may still fail.
 Results simulate_program(Device& device, const Program& program, const Request& request,
                          const RunOptions& options, Watch watch, Drafts& drafts) {
@@ -115,12 +127,7 @@ Run run(const Program& program, const RunOptions& options, const Monitor& monito
   done.device = device->info();
   stopwatch.finished("open device");
 
-  // Whoever finishes a saved run may sign it, so even an unsigned part is probed.
-  if (checkpoint) checkpoint->add_implementation(probe_for_run(*device, program.log.header.width));
-  if (signer && checkpoint && checkpoint->implementations().size() > 1) {
-    throw Error(ErrorKind::usage, "a run that another device or build began cannot be signed");
-  }
-  if (signer) signer->probe_device(*device);
+  probe_device(*device, program, signer, checkpoint);
   if (signer || checkpoint) stopwatch.finished("probe");
 
   Drafts drafts(options.overwrite);

@@ -49,19 +49,29 @@ bool Watch::asked_to_stop() {
 void Watch::at_pause(const Pause& pause) {
   done_ = std::max(done_, pause.done);  // Loops and replayed branches go back to earlier ops.
   if (checkpoint_ == nullptr) return heed_stop();
-  const bool stop = asked_to_stop();
-  if (!stop && Clock::now() - saved_ < options_.checkpoint.interval) return;
+  if (asked_to_stop()) {
+    checkpoint_->save(pause.snapshot(), pause.state, threads_);
+  } else if (!save_if_due(pause) || !asked_to_stop()) {
+    return;
+  }
+  throw Error(ErrorKind::stopped, fmt::format("{} and saved in {}; the same command resumes",
+                                              stopped_at(done_), options_.checkpoint.folder.string()));
+}
+
+bool Watch::save_if_due(const Pause& pause) {
+  if (Clock::now() - saved_ < options_.checkpoint.interval) return false;
+  bool saved = true;
   try {
     checkpoint_->save(pause.snapshot(), pause.state, threads_);
   } catch (const Error& error) {
     // A full disk need not end a run that may still finish.
-    if (stop || error.kind != ErrorKind::file) throw;
+    if (error.kind != ErrorKind::file) throw;
     monitor_.note(fmt::format("going on without a new checkpoint: {}", error.what()));
+    saved = false;
   }
   saved_ = Clock::now();
-  if (!stop) return;
-  throw Error(ErrorKind::stopped, fmt::format("{} and saved in {}; the same command resumes",
-                                              stopped_at(done_), options_.checkpoint.folder.string()));
+  reported_ = {};  // A stop that was asked for meanwhile needs no second save.
+  return saved;
 }
 
 }  // namespace ketseal

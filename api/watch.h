@@ -26,6 +26,8 @@ class Watch {
 
   void at_pause(const Pause& pause);
   bool asked_to_stop();
+  // Gives whether it saved.
+  bool save_if_due(const Pause& pause);
 
   const Monitor& monitor_;
   Checkpoint* checkpoint_;

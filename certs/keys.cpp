@@ -5,6 +5,7 @@
 #include <openssl/pem.h>
 #include <openssl/pkcs12.h>
 
+#include <cerrno>
 #include <memory>
 
 #include "certs/base64.h"
@@ -28,8 +29,14 @@ using Key = std::unique_ptr<EVP_PKEY, Free>;
 using Context = std::unique_ptr<EVP_MD_CTX, Free>;
 using Buffer = std::unique_ptr<BIO, Free>;
 
+// OpenSSL's own reasons seldom tell a failed allocation from a bad key.
+void blame_memory(bool failed) {
+  if (failed && errno == ENOMEM) throw std::bad_alloc();
+}
+
 // For calls that fail only if OpenSSL lacks memory, randomness or Ed25519.
 void require(bool succeeded) {
+  blame_memory(!succeeded);
   if (!succeeded) throw Error(ErrorKind::device, "OpenSSL failed to work with an Ed25519 key");
 }
 
@@ -80,8 +87,11 @@ Key load(const fs::path& path, decltype(PEM_read_bio_PUBKEY) read_pem, std::stri
   const std::string_view text = without_bom(file.text);
   PassphraseSlot slot;
   const auto read = [&] {
+    errno = 0;
     const Buffer buffer(BIO_new_mem_buf(text.data(), static_cast<int>(text.size())));
-    return Key(buffer ? read_pem(buffer.get(), nullptr, PassphraseSlot::fill, &slot) : nullptr);
+    Key key(buffer ? read_pem(buffer.get(), nullptr, PassphraseSlot::fill, &slot) : nullptr);
+    blame_memory(!key || EVP_PKEY_get_id(key.get()) != EVP_PKEY_ED25519);
+    return key;
   };
   Key key = read();
   if (!key && slot.wanted && passphrase) {
@@ -175,8 +185,11 @@ bool signature_holds(const PublicKey& key, std::string_view message, std::string
   const Context context(EVP_MD_CTX_new());
   require(public_key && context &&
           EVP_DigestVerifyInit(context.get(), nullptr, nullptr, nullptr, public_key.get()) == 1);
-  return EVP_DigestVerify(context.get(), bytes_of(signature), signature.size(), bytes_of(message),
-                          message.size()) == 1;
+  errno = 0;
+  const bool holds = EVP_DigestVerify(context.get(), bytes_of(signature), signature.size(), bytes_of(message),
+                                      message.size()) == 1;
+  blame_memory(!holds);
+  return holds;
 }
 
 }  // namespace ketseal
