@@ -31,7 +31,13 @@ conformance::OpenDevice in_setting(const DeviceOptions& options, const std::stri
 
 Diff diff(const Program& program, const Request& request, const conformance::Subject& first,
           const std::string& first_name, const conformance::Subject& second, const std::string& second_name) {
-  Diff found{.difference = conformance::find_parting(first, second, program.log, request)};
+  Diff found;
+  const auto noting_faults = [&](const Oplog& log, const Request& asked, conformance::Detail detail) {
+    conformance::Answer answer = first(log, asked, detail);
+    if (!answer.fault.empty()) found.message = "both give " + outcome_of(answer);
+    return answer;
+  };
+  found.difference = conformance::find_parting(noting_faults, second, program.log, request);
   if (seed_matters(program.log, request)) found.seed = request.seed;
   if (!found.difference) return found;
   found.message = describe(*found.difference, first_name, second_name);

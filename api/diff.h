@@ -26,7 +26,7 @@ struct Diff {
   std::optional<uint64_t> seed;  // If it matters.
   std::optional<conformance::Difference> difference;
   std::optional<uint32_t> line;  // Of the source, if the program was compiled without fusing.
-  std::string message;           // The difference in words.
+  std::string message;           // The difference in words, or the fault that both gave.
 };
 
 // Runs the program on both sides, and finds the op at which they part.

@@ -49,7 +49,15 @@ void write_members(Json& json, const Certification& done) {
   json.key("certificate").string(done.certificate->string());
 }
 
-void print_summary(Output& output, const Certification& done) {
+std::string tuning_words(const DeviceOptions& options) {
+  std::string words;
+  if (!options.instruction_set.empty()) words += " --instruction-set " + options.instruction_set;
+  if (options.multiply == Multiply::portable) words += " --multiply portable";
+  if (options.ops_per_dispatch > 0) words += fmt::format(" --ops-per-dispatch {}", options.ops_per_dispatch);
+  return words;
+}
+
+void print_summary(Output& output, const Certification& done, const DeviceOptions& options) {
   const auto& [statement, parts, checks, failure] = done.report;
   output.line();
   output.field("device", done.device + ": " + describe(statement.probed.implementation));
@@ -65,9 +73,9 @@ void print_summary(Output& output, const Certification& done) {
   if (!failure || !failure->smallest || !done.failing_oplog) return;
   const auto& [log, seed, shots] = *failure->smallest;
   output.field("smallest failure", done.failing_oplog->string() + ": " + describe(log));
-  output.field("to repeat it",
-               fmt::format("ketseal diff {} --device {} --setting {} --seed {} --shots {}",
-                           done.failing_oplog->string(), done.device, failure->setting, seed, shots));
+  output.field("to repeat it", fmt::format("ketseal diff {} --device {}{} --setting {} --seed {} --shots {}",
+                                           done.failing_oplog->string(), done.device, tuning_words(options),
+                                           failure->setting, seed, shots));
 }
 
 class CertifyCommand : public Command {
@@ -102,7 +110,7 @@ class CertifyCommand : public Command {
       output.flush();
     };
     const Certification& done = done_.emplace(certify(options_));
-    if (!output.json) print_summary(output, done);
+    if (!output.json) print_summary(output, done, options_.device);
     output.flush();
     if (const auto& failure = done.report.failure)
       throw Error(ErrorKind::check, "nothing is signed: " + failure->message);

@@ -12,6 +12,7 @@ void write_diff(Json& json, const Diff& found) {
   json.key("against").string(found.against ? found.against->id : "reference");
   if (found.seed) json.key("seed").integer(*found.seed);
   if (found.difference) write_members(json, *found.difference);
+  if (!found.message.empty()) json.key("message").string(found.message);
   if (found.line) json.key("line").integer(*found.line);
 }
 
@@ -65,7 +66,8 @@ class DiffCommand : public Command {
     output.field("device", name_of(found.device));
     output.field("against", found.against ? name_of(*found.against) : "the reference");
     if (found.seed) output.field("seed", std::to_string(*found.seed));
-    output.field("result", found.difference ? "they differ" : "the same, bit for bit");
+    const std::string same = "the same" + (found.message.empty() ? ", bit for bit" : ": " + found.message);
+    output.field("result", found.difference ? "they differ" : same);
     output.flush();
   }
 

@@ -22,13 +22,6 @@ std::optional<std::string> fault_name(const Error& error) {
   return std::nullopt;
 }
 
-std::string outcome_of(const Answer& answer) {
-  if (answer.fault.empty()) return "a state";
-  if (answer.fault == kNoAnswer) return fmt::format("no answer ({})", answer.reason);
-  return answer.op ? fmt::format("the fault {} at op {}", answer.fault, *answer.op)
-                   : "the fault " + answer.fault;
-}
-
 std::optional<Difference> compare_states(const Answer& first, const Answer& second, uint32_t width,
                                          std::optional<double> tolerance) {
   const auto real = [width](int64_t part) {
@@ -40,7 +33,7 @@ std::optional<Difference> compare_states(const Answer& first, const Answer& seco
   };
   const uint64_t amplitudes = std::min(first.state.size(), second.state.size()) / (width / 4);
   for (uint64_t index = 0; index < amplitudes; ++index) {
-    const Fixed a = amplitude_of(first, index, width), b = amplitude_of(second, index, width);
+    const Fixed a = amplitude_at(first.state, index, width), b = amplitude_at(second.state, index, width);
     if (a == b || (tolerance && std::hypot(real(a.re) - real(b.re), real(a.im) - real(b.im)) <= *tolerance))
       continue;
     return Difference{fmt::format("amplitude {}", index), text(a), text(b), index};
@@ -93,8 +86,11 @@ Answer answer_of(const Oplog& log, const Request& request, const std::function<R
   }
 }
 
-Fixed amplitude_of(const Answer& answer, uint64_t index, uint32_t width) {
-  return amplitude_at(answer.state, index, width);
+std::string outcome_of(const Answer& answer) {
+  if (answer.fault.empty()) return "a state";
+  if (answer.fault == kNoAnswer) return fmt::format("no answer ({})", answer.reason);
+  return answer.op ? fmt::format("the fault {} at op {}", answer.fault, *answer.op)
+                   : "the fault " + answer.fault;
 }
 
 std::optional<Difference> compare(const Answer& first, const Answer& second, uint32_t width,

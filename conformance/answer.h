@@ -38,7 +38,8 @@ Request suite_request(const Oplog& log, uint64_t seed, uint64_t shots);
 // Turns the faults that an op-log can have into answers, and lets other errors pass.
 Answer answer_of(const Oplog& log, const Request& request, const std::function<Results()>& run);
 
-Fixed amplitude_of(const Answer& answer, uint64_t index, uint32_t width);
+// Such as "a state" or "the fault overflow at op 3".
+std::string outcome_of(const Answer& answer);
 
 struct Difference {
   std::string what;  // Such as "amplitude 5", "shot 3" or "weight".

@@ -72,11 +72,8 @@ void add_growing_tie(Vectors& vectors, uint32_t width) {
     Draft draft(5, width);
     const int64_t one = draft.one;
     draft.real_gate({}, {negative ? -one / 8 : one / 8}).fill();
-    // A measurement would rescale, so a classical op ends the run of gates instead.
-    draft.log.header.scratch_bits = 1;
-    draft.add(Set{{0, 1}, {int64_t{0}}});
-    if (negative) draft.real_gate({0}, {one, one, one, one}).real_gate({1}, {one, one, one, one});
-    if (!negative) draft.real_gate({3}, {one, one, one, one}).real_gate({4}, {one, one, one, one});
+    draft.end_run();
+    for (const Qubit qubit : {0U, 1U}) draft.real_gate({negative ? qubit : qubit + 3}, {one, one, one, one});
     draft.add(times("shear", 2, negative ? 3 : 1, one));
     draft.finish(vectors, fmt::format("arithmetic/growing-tie-{}", negative ? "down" : "up"),
                  "a bound on the largest part that does not follow its growth");
@@ -90,6 +87,23 @@ void add_near_ties(Vectors& vectors, uint32_t width) {
   draft.add(table(2, {{half - 1, 0}, {half + 1, 0}, {0, -half - 1}, {-half + 1, half - 1}}));
   draft.finish(vectors, "arithmetic/near-ties",
                "a rounding constant that is off by one, or products summed before rounding");
+}
+
+// Products of small parts and odd entries that miss a tie by 1, which a double cannot hold.
+void add_long_near_ties(Vectors& vectors, uint32_t width) {
+  Draft draft(3, width);
+  const auto modulus = static_cast<uint64_t>(draft.one);
+  std::vector<Fixed> amplitudes, entries;
+  for (unsigned k = 0; k < 8; ++k) {
+    const int64_t part = draft.part() / 4 | 1;
+    // Each step of Newton's method doubles the right bits of the inverse.
+    uint64_t inverse = 1;
+    for (unsigned step = 0; step < 6; ++step) inverse *= 2 - static_cast<uint64_t>(part) * inverse;
+    amplitudes.push_back({part, 0});
+    entries.push_back({static_cast<int64_t>((modulus / 2 + k % 2 * 2 - 1) * inverse % modulus), 0});
+  }
+  draft.fill().add(table(0, amplitudes)).end_run().add(table(0, entries));
+  draft.finish(vectors, "arithmetic/long-near-ties", "a product that is rounded twice");
 }
 
 // A gate that adds the amplitudes at which the target is 0 and 1.
@@ -195,7 +209,8 @@ void add_first_overflows(Vectors& vectors, uint32_t width) {
 }  // namespace
 
 void add_arithmetic(Vectors& vectors, uint32_t width) {
-  for (const auto add : {add_products, add_ties, add_growing_tie, add_near_ties}) add(vectors, width);
+  for (const auto add : {add_products, add_ties, add_growing_tie, add_near_ties, add_long_near_ties})
+    add(vectors, width);
 }
 
 void add_overflows(Vectors& vectors, uint32_t width) {

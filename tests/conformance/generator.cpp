@@ -46,6 +46,11 @@ Draft& Draft::fill() {
   return *this;
 }
 
+Draft& Draft::end_run() {
+  log.header.scratch_bits = 1;
+  return add(Set{{0, 1}, {int64_t{0}}});
+}
+
 void Draft::finish(Vectors& vectors, const std::string& name, const std::string& catches,
                    const std::string& fault) const {
   const conformance::Case& made = vectors.emplace_back(conformance::make_case(

@@ -35,6 +35,8 @@ class Draft {
   Draft& spread(Qubit qubit);
   // Makes every amplitude exactly 1.
   Draft& fill();
+  // A classical op, after which an engine looks at the state afresh.
+  Draft& end_run();
 
   // The name gets the width. Throws unless the answer is that fault, so that no vector misses its aim unseen.
   void finish(Vectors& vectors, const std::string& name, const std::string& catches,

@@ -117,12 +117,10 @@ void add_late_qubits(Vectors& vectors, uint32_t width) {
   draft.finish(vectors, "shapes/late-qubits", "a region that is skipped as zeros after a gate has filled it");
 }
 
-// A classical op ends a run of gates, so that the next meets a state with nothing but that one part.
 void add_lone_parts(Vectors& vectors, uint32_t width) {
   for (const auto& [name, part] : {std::pair("imaginary", Fixed{0, 5}), {"minus-one", Fixed{-1, -1}}}) {
     Draft draft(3, width);
-    draft.log.header.scratch_bits = 1;
-    draft.add(Gate{.entries = {part}}).add(Set{{0, 1}, {int64_t{0}}}).fill();
+    draft.add(Gate{.entries = {part}}).end_run().fill();
     draft.finish(vectors, fmt::format("shapes/only-{}", name),
                  "a block that is taken for zeros, and skipped");
   }
