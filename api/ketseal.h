@@ -1,10 +1,12 @@
 #pragma once
 
 // The whole public library; docs/library.md is its manual. Every function throws ketseal::Error.
+#include "api/archive.h"
 #include "api/audit.h"
 #include "api/audit_engine.h"
 #include "api/bounds.h"
 #include "api/certify.h"
+#include "api/circuit.h"
 #include "api/conform.h"
 #include "api/devices.h"
 #include "api/diff.h"
@@ -14,6 +16,8 @@
 #include "api/program.h"
 #include "api/run.h"
 #include "api/source_check.h"
+#include "api/statevector.h"
+#include "api/sweep.h"
 #include "api/verify.h"
 #include "api/version.h"
 #include "support/error.h"
