@@ -3,6 +3,7 @@ project(ketseal VERSION 0.1.0 LANGUAGES C CXX
         DESCRIPTION "A quantum circuit engine whose results are exact integers")
 
 option(KETSEAL_TESTS "Build the tests" ${PROJECT_IS_TOP_LEVEL})
+option(KETSEAL_PYTHON "Build the Python extension, which needs nanobind" OFF)
 option(KETSEAL_WERROR "Treat warnings as errors" OFF)
 
 include(GNUInstallDirs)
@@ -25,6 +26,11 @@ add_subdirectory(api)
 add_subdirectory(cli)
 add_subdirectory(bench)
 include(cmake/install.cmake)
+include(cmake/packaging.cmake)
+
+if(KETSEAL_PYTHON)
+  add_subdirectory(python)
+endif()
 
 if(KETSEAL_TESTS)
   enable_testing()

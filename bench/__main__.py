@@ -19,6 +19,7 @@ SUITES: dict[str, tuple[str, list[int], str]] = {
     "results": ("features", [24], "what a million shots and an Ising energy add to a run"),
     "teleportation": ("features", [], "100,000 shots of a dynamic circuit beside Qiskit Aer"),
     "compiling": ("features", [], "a long file beside Qiskit's loading and Aer's preparation, with peak memory"),
+    "qiskit": ("interfaces", [5, 16, 24], "sampling and an estimator sweep beside Aer, through Qiskit on both sides"),
     "startup": ("costs", [], "a 5-qubit run against a process that does nothing"),
     "signing": ("costs", [24], "a signed run against a plain one"),
     "verifying": ("costs", [24], "verify against the run and a bare scalar loop"),

@@ -1,7 +1,7 @@
 # The library's headers, the manual, and what find_package(ketseal) reads. Targets install themselves.
 include(CMakePackageConfigHelpers)
 
-install(DIRECTORY api certs compiler engine oplog support verifier
+install(DIRECTORY api certs compiler conformance engine oplog support verifier
         DESTINATION ${CMAKE_INSTALL_INCLUDEDIR}/ketseal FILES_MATCHING PATTERN *.h)
 install(DIRECTORY docs examples specs DESTINATION ${CMAKE_INSTALL_DOCDIR})
 install(FILES README.md CHANGELOG.md LICENSE DESTINATION ${CMAKE_INSTALL_DOCDIR})

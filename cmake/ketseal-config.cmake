@@ -2,7 +2,7 @@
 include(CMakeFindDependencyMacro)
 find_dependency(fmt)
 find_dependency(nlohmann_json)
-find_dependency(OpenMP COMPONENTS CXX)
+find_dependency(Threads)
 find_dependency(OpenSSL 3 COMPONENTS Crypto)
 
 include(${CMAKE_CURRENT_LIST_DIR}/ketseal-targets.cmake)

@@ -1,0 +1,1 @@
+"""Tests of the Python package and of the packages that ship it."""
