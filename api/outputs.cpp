@@ -52,7 +52,7 @@ fs::path with_suffix(const fs::path& base, std::string_view suffix) {
 
 bool same_file(const fs::path& a, const fs::path& b) {
   std::error_code missing;
-  return fs::equivalent(a, b, missing) ||
+  return a == b || fs::equivalent(a, b, missing) ||
          (a.filename() == b.filename() &&
           fs::equivalent(a.parent_path() / ".", b.parent_path() / ".", missing));
 }

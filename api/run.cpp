@@ -81,6 +81,11 @@ Results simulate_program(Device& device, const Program& program, const Request& 
   try {
     return simulate(device, program.log, request, engine);
   } catch (const Error& error) {
+    if (error.op && program.source && std::holds_alternative<Loop>(program.log.ops.at(*error.op))) {
+      throw Error(error.kind, *error.op,
+                  fmt::format("a shot did not leave a loop of {} within {} trips; --max-trips allows more",
+                              program.path.string(), program.options.max_trips));
+    }
     if (error.kind != ErrorKind::memory || !program.rejected_bound) throw;
     const double narrow_bytes = static_cast<double>(program.log.header.state_bytes()) / 2;
     throw Error(ErrorKind::memory,
@@ -125,6 +130,7 @@ Run run(const Program& program, const RunOptions& options, const Monitor& monito
 
   const std::unique_ptr<Device> device = open_device(options.device, program.log, monitor);
   done.device = device->info();
+  done.tiles = device->tile_shape(program.log.header);
   stopwatch.finished("open device");
 
   probe_device(*device, program, signer, checkpoint);

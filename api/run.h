@@ -57,6 +57,7 @@ struct Run {
   std::vector<std::complex<double>> amplitudes;
   std::vector<Estimate> expectations;
   DeviceInfo device;
+  TileShape tiles;  // The device's, for workload_of().
   std::optional<std::filesystem::path> certificate;
 };
 

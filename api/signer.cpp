@@ -94,7 +94,7 @@ std::filesystem::path Signer::sign_run(const Request& request, const Results& re
   std::vector<OutputFile> files = files_;
   files.back().write = [&](const Sink& sink) { sink(certificate); };
   write_files(files, overwrite);
-  return files.back().path;
+  return std::move(files.back().path);  // A copy could fail, after the run is signed.
 }
 
 }  // namespace ketseal

@@ -6,6 +6,7 @@
 
 #include "certs/result_json.h"
 #include "certs/statement.h"
+#include "support/error.h"
 #include "support/json.h"
 
 namespace ketseal {
@@ -14,6 +15,7 @@ namespace {
 using Json = nlohmann::json;
 
 Json json_of(const Implementation& implementation) {
+  if (implementation.implementation_id.empty()) throw Error(ErrorKind::usage, "a mutant cannot sign");
   return {{"implementation_id", implementation.implementation_id},
           {"build_id", implementation.build_id},
           {"backend", implementation.backend},
@@ -66,12 +68,18 @@ Json json_of(const Request& request, bool seeded) {
   if (request.memory) json["memory"] = true;
   if (request.likely > 0) json["likely"] = request.likely;
   if (!request.amplitudes.empty()) json["amplitudes"] = request.amplitudes;
+  // A null that fails to allocate as it turns into a container crashes in its destructor, so none does.
+  if (!request.observables.empty()) json["observables"] = Json::array();
   for (const Observable& observable : request.observables) json["observables"].push_back(to_text(observable));
   return json;
 }
 
 Json json_of(const ResultRecord& results) {
   Json json = {{"state_digest", results.state_digest}, {"weight", results.weight}};
+  if (!results.amplitudes.empty()) json["amplitudes"] = Json::array();
+  if (!results.likely.empty()) json["likely"] = Json::array();
+  if (!results.counts.empty()) json["counts"] = Json::object();
+  if (!results.expectations.empty()) json["expectations"] = Json::array();
   for (const auto& [re, im] : results.amplitudes) {
     json["amplitudes"].push_back(Json::array({std::to_string(re), std::to_string(im)}));
   }

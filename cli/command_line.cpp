@@ -59,6 +59,8 @@ class Subcommand {
     CLI::Option* added =
         app->add_option(option.names, CLI::callback_t(), option.help)->type_name(option.value);
     if (option.use == Option::repeatable || option.use == Option::at_least_once) added->take_all();
+    // A positional that repeats takes all the words that are left.
+    added->allow_extra_args(option.use == Option::repeatable && added->get_positional());
     return added->required(option.use == Option::required || option.use == Option::at_least_once);
   }
 
@@ -159,7 +161,8 @@ int run_program(const Usage& program, std::span<const std::unique_ptr<Command>> 
   // A write past the limit on a file's size then fails like any other, and leaves no temporary file.
   static_cast<void>(std::signal(SIGXFSZ, SIG_IGN));
   // Known before parsing, since a usage error is reported in JSON too.
-  Output output(std::ranges::count(arguments, std::string_view("--json")) > 0);
+  const auto own_end = std::ranges::find(arguments, std::string_view("--"));
+  Output output(std::count(arguments.begin(), own_end, std::string_view("--json")) > 0);
   Command* command = nullptr;
   try {
     CLI::App app(program.summary, program.name);

@@ -1,4 +1,5 @@
 #include "api/bounds.h"
+#include "api/outputs.h"
 #include "api/program.h"
 #include "cli/commands.h"
 #include "cli/engine_options.h"
@@ -24,6 +25,7 @@ class CompileCommand : public Command {
   void run(Output& output) override {
     const Program program = load_program(file_, options_, terminal_monitor());
     const std::string digest = save_oplog(program, oplog_, overwrite_);
+    if (same_file(oplog_, "/dev/stdout")) return;
     if (output.json) {
       Json json(output);
       json.object().key("oplog").string(oplog_).key("oplog_digest").string(digest);

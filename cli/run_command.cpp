@@ -4,12 +4,14 @@
 #include <unordered_set>
 
 #include "api/run.h"
+#include "api/workload.h"
 #include "cli/commands.h"
 #include "cli/engine_options.h"
 #include "cli/progress.h"
 #include "cli/run_report.h"
 #include "oplog/limits.h"
 #include "support/error.h"
+#include "support/memory.h"
 
 namespace ketseal::cli {
 namespace {
@@ -26,6 +28,11 @@ void print_profile(const Timings& timings) {
   print("total", total);
 }
 
+void print_workload(const Workload& work) {
+  fmt::print(stderr, "{} gates in {} passes: {:.0f} products an amplitude, {} moved\n", work.gates,
+             work.passes, work.products_per_amplitude, format_bytes(work.bytes_moved));
+}
+
 class RunCommand : public Command {
  public:
   Usage usage() override {
@@ -33,7 +40,8 @@ class RunCommand : public Command {
             "Run a circuit or an op-log, and sign the run if given a key",
             {{"Options",
               {{"FILE", "", "An OpenQASM 2 or 3 file, or a .oplog", text_into(file_), Option::required},
-               {"--profile", "", "Print the time of each stage to standard error", flag_into(profile_, true)},
+               {"--profile", "", "Print the time of each stage, and the work done, to standard error",
+                flag_into(profile_, true)},
                force_option(options_.overwrite)}},
              result_options(),
              {"Signing",
@@ -72,7 +80,9 @@ class RunCommand : public Command {
     output.flush();
     remove_checkpoint(options_.checkpoint);
     stopwatch.finished("output");
-    if (profile_) print_profile(timings);
+    if (!profile_) return;
+    print_profile(timings);
+    print_workload(workload_of(program.log, done.tiles));
   }
 
  private:

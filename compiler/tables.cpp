@@ -1,6 +1,7 @@
 #include "compiler/tables.h"
 
 #include <algorithm>
+#include <span>
 
 #include "compiler/matrix.h"
 #include "support/bits.h"
@@ -51,8 +52,10 @@ uint64_t TermPool::choose_selectors(uint64_t needed) const {
 
 // The table doubles with each selector, and takes a term as soon as it has all of its qubits.
 void TermPool::write_table(uint64_t selectors) {
-  const auto leaving = std::ranges::stable_partition(
-      terms_, [&](const Term& term) { return (term.qubits & ~selectors) != 0; });
+  const auto leaving =
+      std::span(std::stable_partition(terms_.begin(), terms_.end(),
+                                      [&](const Term& term) { return (term.qubits & ~selectors) != 0; }),
+                terms_.end());
   Piece table{.entries = {1}};
   table.entries.reserve(bit(count_bits(selectors)));
   for (uint64_t rest = selectors; rest != 0; rest &= rest - 1) {
@@ -72,7 +75,7 @@ void TermPool::write_table(uint64_t selectors) {
       }
     }
   }
-  terms_.erase(leaving.begin(), leaving.end());
+  terms_.resize(terms_.size() - leaving.size());
   if (std::ranges::any_of(table.entries, [](Complex phase) { return phase != 1.0; })) {
     output_.pieces.push_back(std::move(table));
   }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <charconv>
 #include <cmath>
+#include <set>
 
 #include "oplog/limits.h"
 #include "oplog/observable.h"
@@ -48,6 +49,7 @@ class ObservableParser {
 
   PauliTerm term() {
     PauliTerm term;
+    qubits_of_term_.clear();
     for (; peek() == '+' || peek() == '-'; skip_blanks()) {
       if (text_[at_++] == '-') term.coefficient = -term.coefficient;
     }
@@ -90,7 +92,7 @@ class ObservableParser {
                        factor.axis));
     }
     if (factor.axis != 'I') {
-      if (std::ranges::find(term.factors, factor.qubit, &PauliFactor::qubit) != term.factors.end()) {
+      if (!qubits_of_term_.insert(factor.qubit).second) {
         fail("each qubit at most once in a term");
       }
       term.factors.push_back(factor);
@@ -110,6 +112,7 @@ class ObservableParser {
   std::string_view text_;
   const std::string& name_;
   size_t at_ = 0;
+  std::set<uint32_t> qubits_of_term_;
 };
 
 }  // namespace

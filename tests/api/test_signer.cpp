@@ -3,6 +3,8 @@
 #include "api/ketseal.h"
 #include "api/signer.h"
 #include "engine/cpu/cpu.h"
+#include "engine/engine.h"
+#include "mutants/mutants.h"
 #include "tests/common/scratch.h"
 
 namespace ketseal {
@@ -41,6 +43,19 @@ TEST_CASE("a device with one wrong bit in any routine fails the probe before sig
       CHECK_THROWS_WITH_AS(signer.probe_device(faulty), doctest::Contains(mention.c_str()), Error);
     }
   }
+}
+
+TEST_CASE("a mutant cannot sign, even if it passes the probe") {
+  const test::ScratchFolder scratch;
+  const KeyFiles keys = keygen(scratch.path / "lab");
+  const Program program = compile_program({"in.qasm", "qubit q; h q;"});
+  Signer signer(program, {keys.private_key, scratch.path / "run"});
+  const std::vector<Mutant<CpuOptions>> mutants = cpu_mutants({});
+  const std::unique_ptr<Device> device = mutants.back().open({});
+  signer.probe_device(*device);
+  const Results results = simulate(*device, program.log, {}, {});
+  CHECK_THROWS_WITH_AS(signer.sign_run({}, results, Overwrite::never), "a mutant cannot sign", Error);
+  CHECK_FALSE(std::filesystem::exists(scratch.path / "run.cert.json"));
 }
 
 TEST_CASE("a bound is printed with two digits, and never below itself") {

@@ -147,7 +147,9 @@ def test_securesystemslib_accepts_a_conformance_certificate(lab):
 def test_cosign_accepts_both_kinds_of_certificate(lab):
     """With a key file and no transparency log, cosign needs no network."""
     cosign = shutil.which("cosign", path=f"{ROOT / '.tools/bin'}{os.pathsep}{os.environ['PATH']}")
-    assert cosign, "./dev test installs cosign"
+    if not cosign and not os.environ.get("CI"):
+        pytest.skip("./dev test installs cosign where Debian or micromamba has it")
+    assert cosign, "CI needs cosign"
     lab.ketseal("keygen", "other")
     lab.ketseal("run", ROOT / "examples/bell.qasm", "--key", "k.key", "--out", "run")
 

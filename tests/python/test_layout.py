@@ -17,7 +17,11 @@ MAY_INCLUDE = {
     "certs": BASE,
     "verifier": (*BASE, "certs/"),
     "engine": (*BASE, "kernels/", "certs/sha256.h", "certs/implementation.h"),
-    "api": (*BASE, "compiler/", "certs/", "verifier/", "engine/"),
+    "mutants": (*BASE, "kernels/", "engine/"),
+    "proof": (),
+    "conformance": (*BASE, "compiler/gates.h", "certs/", "verifier/", "engine/", "mutants/", "proof/"),
+    "api": (*BASE, "compiler/", "certs/", "verifier/", "engine/", "conformance/"),
+    "python": (*BASE, "api/"),
     # Besides the library, only the plain records that its functions take and give.
     "cli": (*BASE, "api/", "compiler/source.h", "certs/implementation.h", "certs/run_statement.h"),
 }

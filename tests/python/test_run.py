@@ -193,6 +193,27 @@ def test_profile_goes_to_standard_error(ketseal, tilted):
     assert float(stages.pop("total")) == pytest.approx(sum(map(float, stages.values())), abs=0.01)
 
 
+def test_profile_counts_the_work(ketseal):
+    one, root = 1 << 30, 759250125
+    gates = [{"op": "gate", "targets": [q], "matrices": [[root, 0, root, 0, root, 0, -root, 0]]} for q in range(16)]
+    gates.append({"op": "gate", "targets": [15], "controls": [0], "matrices": [[0, 0, one, 0, one, 0, 0, 0]]})
+    lines = [{"format": "ketseal/oplog/1", "qubits": 16}, *gates]
+    file = ketseal.write("a.oplog", "\n".join(map(json.dumps, lines)))
+    # Each Hadamard gate takes 4 products, on twice as much of the state as the one before.
+    assert "17 gates in 2 passes: 8 products an amplitude, 1.5 MiB moved" in ketseal("run", file, "--profile").stderr
+
+
+def test_a_loop_that_does_not_end_names_the_option(ketseal):
+    file = ketseal.write("a.qasm", "qubit q; bit c; x q; c = measure q; while (c) { h q; h q; c = measure q; }")
+    assert "within 7 trips; --max-trips" in ketseal("run", file, "--max-trips", 7, status=2).stderr
+
+
+def test_compile_keeps_standard_output_for_the_oplog(ketseal, tilted):
+    piped = ketseal("compile", tilted, "-o", "/dev/stdout").stdout
+    digest = ketseal.json("run", ketseal.write("piped.oplog", piped))["state_digest"]
+    assert digest == ketseal.json("run", tilted)["state_digest"]
+
+
 @pytest.mark.parametrize(
     ("words", "mention"),
     [
