@@ -99,8 +99,8 @@ Opened open_cited(const fs::path& citing, const std::string& digest, const Verif
 
   Archive beside = list_archive(citing.parent_path() / ".", 0);
   const std::string likely_name = conformance_copy_name(digest);
-  std::ranges::stable_partition(beside.certificates,
-                                [&](const ArchiveFile& file) { return file.path == likely_name; });
+  std::stable_partition(beside.certificates.begin(), beside.certificates.end(),
+                        [&](const ArchiveFile& file) { return file.path == likely_name; });
   std::optional<Error> failure;
   for (const ArchiveFile& file : beside.certificates) {
     try {

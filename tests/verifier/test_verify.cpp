@@ -67,9 +67,10 @@ using Forgery = std::pair<std::function<void(RunStatement&)>, std::string>;
 void check_forgeries(SignedRun& run, const std::vector<Forgery>& forgeries) {
   const RunStatement honest = run.statement;
   REQUIRE(run.failure() == "no error");
-  for (const auto& [forge, words] : forgeries) {
+  for (const Forgery& forgery : forgeries) {
     run.statement = honest;
-    forge(run.statement);
+    forgery.first(run.statement);
+    const std::string& words = forgery.second;
     const std::string failure = run.failure();
     CAPTURE(failure);
     CAPTURE(words);
