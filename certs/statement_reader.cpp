@@ -41,7 +41,7 @@ ProbeResult read_probe(JsonValue json) {
 }
 
 Implementation read_names(JsonValue json) {
-  return {.implementation_id = read_text(json["implementation_id"]),
+  return {.implementation_id = read_filled_text(json["implementation_id"]),
           .build_id = read_text(json["build_id"]),
           .backend = read_text(json["backend"]),
           .device = read_text(json["device"]),

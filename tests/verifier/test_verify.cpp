@@ -35,7 +35,8 @@ struct SignedRun : test::ScratchFolder {
     statement = describe_run(log, request, verifier::replay(log, request, 1), 1e-9);
     statement.oplog_name = "first name.oplog";
     statement.source = {"é.qasm", std::string(64, 'a'), "0.1.0", 0, 0.1, 1000, {{"θ", "pi/2"}}, false};
-    statement.implementations = {{{.device = "a \"device\""}, {probe(Routine::fx64, kRunProbeCases)}}};
+    statement.implementations = {{{.implementation_id = std::string(64, 'b'), .device = "a \"device\""},
+                                  {probe(Routine::fx64, kRunProbeCases)}}};
     save_log("r.oplog");
   }
 
@@ -104,7 +105,8 @@ TEST_CASE_FIXTURE(SignedRun, "a false claim fails even with a good signature") {
           {[](auto& s) { s.error_bound.total /= 2; }, "error_bound/total"},
           {[](auto& s) { s.source.reset(); }, "there is no source"},
           {[](auto& s) { s.implementations.clear(); }, "no implementation"},
-          {[](auto& s) { s.implementations.emplace_back(); }, "no probe of fx64"},
+          {[](auto& s) { s.implementations.push_back({s.implementations[0].implementation}); },
+           "no probe of fx64"},
           {[](auto& s) { s.implementations[0].probes = {probe(Routine::fx128, kRunProbeCases)}; },
            "no probe of fx64"},
           {[](auto& s) { s.implementations[0].probes = {probe(Routine::fx64, kRunProbeCases - 1)}; },
