@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <vector>
 
@@ -26,6 +27,14 @@ struct AuditSigning {
   Passphrase passphrase;
 };
 
+struct AuditReport;
+
+// A file that is made from the result, such as a page for a browser.
+struct AuditOutput {
+  std::filesystem::path path;
+  std::function<void(const Sink&, const AuditReport&)> write;
+};
+
 struct AuditOptions {
   std::vector<std::filesystem::path> public_keys;
   std::vector<std::filesystem::path> revoked_keys;
@@ -36,6 +45,7 @@ struct AuditOptions {
   std::optional<AuditEngine> engine;
   std::optional<AuditSigning> signing;
   Overwrite overwrite = Overwrite::never;
+  std::vector<AuditOutput> outputs;  // Written with the certificate, and before it: all of them or none.
 };
 
 struct AuditReport {

@@ -55,7 +55,7 @@ Certification certify(const CertifyOptions& options) {
 Certification certify(const conformance::Target& target, const CertifyOptions& options) {
   const fs::path certificate = with_suffix(options.base, ".cert.json");
   check_outputs({{certificate}}, {options.key}, options.overwrite);
-  if (options.junit) check_outputs({{*options.junit}}, {options.key, certificate}, Overwrite::always);
+  if (options.junit) check_outputs({{*options.junit}}, {options.key, certificate}, options.overwrite);
   const DeviceInfo info = target.settings.front().open()->info();
   if (options.require_hardware && !is_gpu(info)) {
     throw Error(ErrorKind::device,
@@ -71,7 +71,7 @@ Certification certify(const conformance::Target& target, const CertifyOptions& o
   conformance::SuiteReport& report = done.report;
   report.statement.release = version();
   if (options.junit)
-    write_text(*options.junit, junit_xml("ketseal certify " + info.id, report.checks), Overwrite::always);
+    write_text(*options.junit, junit_xml("ketseal certify " + info.id, report.checks), options.overwrite);
   if (report.failure) {
     if (const auto& smallest = report.failure->smallest)
       done.failing_oplog = leave_oplog(options.base, smallest->log);

@@ -153,6 +153,10 @@ std::string Checkpoint::read_bytes(uint64_t count) {
   return bytes;
 }
 
+bool Checkpoint::found_for(const Request& request) const {
+  return found_ && found_->request_digest == digest_of(request);
+}
+
 void Checkpoint::set_request(const Request& request) {
   next_.request_digest = digest_of(request);
   next_.seed = request.seed;

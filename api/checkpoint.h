@@ -37,6 +37,8 @@ class Checkpoint {
 
   // What was found in the folder, if anything.
   const std::optional<CheckpointRecord>& found() const { return found_; }
+  // Whether one was found whose run asked for these results, under whatever seed.
+  bool found_for(const Request& request) const;
   // Throws an input error if what was found belongs to another request.
   void set_request(const Request& request);
   // Each implementation stands once, with its latest probes, and this one comes last.

@@ -67,7 +67,10 @@ Answer reply_to(const Case& test, JsonValue line, const Request& request, bool f
 ConformResult judge(const Case& test, const Answer& given, const Subject& ask_again,
                     const ConformOptions& options) {
   ConformResult result{{test.group(), test.name, Result::failed, given.reason}};
-  if (given.fault == kSkipped) result.check.result = Result::skipped;
+  // A declaration cannot list gates, so a floating-point simulator skips those that it lacks.
+  if (given.fault == kSkipped && options.tolerance) result.check.result = Result::skipped;
+  if (given.fault == kSkipped && !options.tolerance)
+    result.check.message = "it skipped a case that its declaration covers: " + given.reason;
   if (given.fault == kSkipped || given.fault == kNoAnswer) return result;
 
   result.difference = test.log ? compare(given, due_answer(*test.log, test.request, Detail::state),

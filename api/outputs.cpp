@@ -3,6 +3,8 @@
 #include <fmt/core.h>
 #include <unistd.h>
 
+#include <algorithm>
+#include <deque>
 #include <fstream>
 #include <system_error>
 
@@ -72,6 +74,41 @@ void check_outputs(const std::vector<OutputFile>& outputs, const std::vector<fs:
     check_output(output, overwrite);
     in_use.push_back(output.path);
   }
+}
+
+void check_not_diverted(const fs::path& output, const fs::path& folder) {
+  const auto refuse = [&](const fs::path& place, std::string_view reason) {
+    throw Error(ErrorKind::file,
+                fmt::format("cannot write {}: {} {}", output.string(), place.string(), reason));
+  };
+  std::error_code missing;
+  const fs::path root = fs::canonical(folder, missing);
+  if (missing) return;
+  const auto inside = [&](const fs::path& path) {
+    return std::mismatch(root.begin(), root.end(), path.begin(), path.end()).first == root.end();
+  };
+
+  // The path is resolved part by part, as the system would, so that `reached` never holds a link.
+  constexpr unsigned kMostLinks = 40;
+  const fs::path whole = fs::absolute(output);
+  std::deque<fs::path> parts(whole.begin(), whole.end());
+  fs::path reached;
+  for (unsigned links = 0; !parts.empty();) {
+    const fs::path part = std::move(parts.front());
+    parts.pop_front();
+    if (part.empty() || part == ".") continue;
+    const fs::path next = part == ".." ? reached.parent_path() : reached / part;
+    if (!fs::is_symlink(fs::symlink_status(next, missing))) {
+      reached = next;
+      continue;
+    }
+    if (inside(next)) refuse(next, "is a link inside the audited folder");
+    if (++links > kMostLinks) refuse(next, "leads through too many links");
+    const fs::path target = fs::read_symlink(next);
+    parts.insert(parts.begin(), target.begin(), target.end());
+  }
+  if (inside(reached) && fs::is_other(fs::symlink_status(reached, missing)))
+    refuse(reached, "is inside the audited folder, and is no plain file");
 }
 
 }  // namespace ketseal

@@ -20,4 +20,8 @@ bool same_file(const std::filesystem::path& a, const std::filesystem::path& b);
 void check_outputs(const std::vector<OutputFile>& outputs, const std::vector<std::filesystem::path>& inputs,
                    Overwrite overwrite);
 
+// Whoever made `folder` may have laid links and pipes in it. Throws a file error if `output` leads through a
+// link there, or to anything there but a plain file.
+void check_not_diverted(const std::filesystem::path& output, const std::filesystem::path& folder);
+
 }  // namespace ketseal

@@ -17,14 +17,14 @@
 namespace ketseal {
 namespace {
 
-Request request_for(const RunOptions& options, bool dynamic) {
+Request request_for(const RunOptions& options, bool dynamic, bool writes_state) {
   Request request{.shots = options.shots,
                   .memory = options.memory,
                   .likely = options.likely,
                   .amplitudes = options.amplitudes,
                   .observables = options.observables};
   const bool asks_nothing = options.shots == 0 && options.likely == 0 && options.amplitudes.empty() &&
-                            options.observables.empty() && !options.state;
+                            options.observables.empty() && !writes_state;
   if (asks_nothing && !dynamic) request.likely = kDefaultLikelyOutcomes;
   if (dynamic && options.shots == 0 && (asks_nothing || !options.observables.empty())) {
     request.shots = kDefaultShots;
@@ -116,11 +116,17 @@ void add_floats(Run& done, const Program& program, bool dynamic) {
 Run run(const Program& program, const RunOptions& options, const Monitor& monitor) {
   Stopwatch stopwatch(monitor);
   const bool dynamic = is_dynamic(program.log);
-  Run done{.request = request_for(options, dynamic)};
-  done.seeded = seed_matters(program.log, done.request);
+  Run done{.request = request_for(options, dynamic, options.state.has_value())};
   validate(done.request, program.log);
   std::optional<Checkpoint> checkpoint;
   if (!options.checkpoint.folder.empty()) checkpoint.emplace(options.checkpoint.folder, program.log);
+  // A state file changes the default results, and a resumed run keeps those that it began with.
+  if (const Request begun = request_for(options, dynamic, !options.state);
+      checkpoint && checkpoint->found_for(begun)) {
+    validate(begun, program.log);
+    done.request = begun;
+  }
+  done.seeded = seed_matters(program.log, done.request);
   if (done.seeded) done.request.seed = seed_for(options, checkpoint);
   if (checkpoint) checkpoint->set_request(done.request);
   std::optional<Signer> signer;

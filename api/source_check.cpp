@@ -29,6 +29,13 @@ SourceCheck not_checked(std::string reason) {
   return {.outcome = Outcome::not_checked, .reason = std::move(reason)};
 }
 
+// The largest translation bound that another release is believed to need for this program. The bound comes
+// from rounding matrices, so it is of the size of ours, or of the rounding bound that replay has confirmed.
+double credible_translation(const Program& program, double their_rounding) {
+  constexpr double kAlwaysCredible = 1e-3, kTimesOurs = 16;
+  return std::max({kAlwaysCredible, kTimesOurs * program.error_bound.translation, their_rounding});
+}
+
 SourceCheck compare_states(const VerifiedRun& run, const Program& program, const DeviceOptions& device) {
   const Header &theirs = run.log.header, &ours = program.log.header;
   if (!same_declarations(theirs, ours)) throw mismatch(program, "its qubits or registers are different");
@@ -40,18 +47,24 @@ SourceCheck compare_states(const VerifiedRun& run, const Program& program, const
 
   // A run of a bare op-log records no translation bound, so ours stands in for it.
   const ErrorBound& recorded = run.statement.error_bound;
-  const double their_bound =
-      run.statement.source ? recorded.total : total_bound(recorded.rounding, program.error_bound.translation);
+  const double claimed = run.statement.source ? recorded.translation : program.error_bound.translation;
+  const double believed = std::min(claimed, credible_translation(program, recorded.rounding));
+  const double their_bound = total_bound(recorded.rounding, believed);
   const double allowed = total_bound(their_bound, program.error_bound.total);
   const double distance = state_distance(run.log, program.log, device);
   if (distance > allowed) {
-    throw mismatch(program, fmt::format("the states are {:.3g} apart, and their bounds allow {}", distance,
-                                        format_bound(allowed)));
+    const std::string doubt =
+        believed < claimed
+            ? fmt::format("; the claimed translation bound of {} is not credible", format_bound(claimed))
+            : "";
+    throw mismatch(program, fmt::format("the states are {:.3g} apart, and their bounds allow {}{}", distance,
+                                        format_bound(allowed), doubt));
   }
   if (allowed >= 1) {
     return not_checked(
-        fmt::format("it compiles to another op-log here, and bounds of {} are too wide to compare by",
-                    format_bound(allowed)));
+        fmt::format("it compiles to another op-log here, whose state is {:.3g} away, and bounds of {} are "
+                    "too wide to compare by",
+                    distance, format_bound(allowed)));
   }
   return {.outcome = Outcome::same_state, .distance = distance, .allowed = allowed};
 }
@@ -68,7 +81,9 @@ SourceCheck check_program(const VerifiedRun& run, const Program& program, bool s
                 fmt::format("the certificate's translation bound is {}, but compiling {} gives {}", claimed,
                             program.path.string(), translation));
   }
-  return {.outcome = Outcome::same_oplog, .translation_bound = translation};
+  return {.outcome = Outcome::same_oplog,
+          .translation_bound = translation,
+          .understated = run.statement.source && claimed < translation};
 }
 
 }  // namespace

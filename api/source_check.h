@@ -17,6 +17,7 @@ struct SourceCheck {
 
   Outcome outcome = Outcome::not_checked;
   double translation_bound = 0;  // For same_oplog: as this release proves it.
+  bool understated = false;      // For same_oplog: the certificate claims a bound below that one.
   double distance = 0;           // For same_state: between the states, and the most that was allowed.
   double allowed = 0;
   std::string reason;  // For not_checked.

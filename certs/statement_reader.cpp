@@ -21,6 +21,13 @@ std::string read_filled_text(JsonValue value) {
   return read_text(value);
 }
 
+std::string read_digest(JsonValue value) {
+  const std::string_view hex = value.string();
+  if (hex.size() != 64 || hex.find_first_not_of("0123456789abcdef") != std::string_view::npos)
+    value.expected("64 lower-case hex digits");
+  return std::string(hex);
+}
+
 uint64_t read_count(JsonValue value) {
   return static_cast<uint64_t>(value.integer(0, kLargestNumber));
 }
@@ -41,8 +48,8 @@ ProbeResult read_probe(JsonValue json) {
 }
 
 Implementation read_names(JsonValue json) {
-  return {.implementation_id = read_filled_text(json["implementation_id"]),
-          .build_id = read_text(json["build_id"]),
+  return {.implementation_id = read_digest(json["implementation_id"]),
+          .build_id = read_digest(json["build_id"]),
           .backend = read_text(json["backend"]),
           .device = read_text(json["device"]),
           .device_type = read_text(json["device_type"]),
@@ -100,13 +107,6 @@ ResultRecord::Sums read_sums(JsonValue json) {
 PassedPart read_part(JsonValue json) {
   json.allow_only({"name", "cases", "runs"});
   return {read_filled_text(json["name"]), read_count(json["cases"]), read_count(json["runs"])};
-}
-
-std::string read_digest(JsonValue value) {
-  const std::string_view hex = value.string();
-  if (hex.size() != 64 || hex.find_first_not_of("0123456789abcdef") != std::string_view::npos)
-    value.expected("64 lower-case hex digits");
-  return std::string(hex);
 }
 
 std::vector<std::string> read_citations(const std::optional<JsonValue>& json) {

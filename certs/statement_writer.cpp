@@ -101,6 +101,34 @@ std::string in_brief(const Json& value) {
   return value.is_string() ? quote_briefly(value.get_ref<const std::string&>()) : value.dump();
 }
 
+// The first place where the two differ, with its path below `path`. Null stands for what is not there.
+std::optional<FieldDifference> find_difference(const Json* first, const Json* second,
+                                               const std::string& path) {
+  if (first != nullptr && second != nullptr && *first == *second) return std::nullopt;
+  if (first == nullptr || second == nullptr || first->type() != second->type() || !first->is_structured()) {
+    return FieldDifference{path, first != nullptr ? in_brief(*first) : "absent",
+                           second != nullptr ? in_brief(*second) : "none"};
+  }
+  if (first->is_array()) {
+    const auto [left, right] = std::mismatch(first->begin(), first->end(), second->begin(), second->end());
+    return find_difference(left != first->end() ? &*left : nullptr,
+                           right != second->end() ? &*right : nullptr,
+                           fmt::format("{}/{}", path, left - first->begin()));
+  }
+  const auto member = [](const Json* object, const std::string& key) {
+    return object->contains(key) ? &object->at(key) : nullptr;
+  };
+  for (const Json* object : {first, second}) {
+    for (auto item = object->begin(); item != object->end(); ++item) {
+      const std::string& key = item.key();
+      if (auto found =
+              find_difference(member(first, key), member(second, key), fmt::format("{}/{}", path, key)))
+        return found;
+    }
+  }
+  return std::nullopt;
+}
+
 std::string in_toto(std::string_view name, std::string_view digest, std::string_view type, Json predicate) {
   const Json subject = {{"name", name}, {"digest", {{"sha256", digest}}}};
   const Json root = {{"_type", kStatementType},
@@ -175,17 +203,13 @@ std::optional<FieldDifference> differing_field(const ResultRecord& first, const 
   // Another state explains any other difference.
   if (first.state_digest != second.state_digest)
     return FieldDifference{"state_digest", in_brief(first.state_digest), in_brief(second.state_digest)};
-  const Json claims = json_of(first);
-  const Json patch = Json::diff(claims, json_of(second));
-  if (patch.empty()) return std::nullopt;
-  const Json& change = patch.front();
-  const std::string path = change["path"];
+  const Json one = json_of(first), other = json_of(second);
+  std::optional<FieldDifference> found = find_difference(&one, &other, "");
+  if (!found) return std::nullopt;
   // The path may hold a key from a certificate, and so is made safe to print.
-  std::string field = quote_briefly(std::string_view(path).substr(1));
-  std::erase(field, '"');
-  return FieldDifference{field,
-                         change["op"] == "add" ? "absent" : in_brief(claims.at(Json::json_pointer(path))),
-                         change["op"] == "remove" ? "none" : in_brief(change["value"])};
+  found->field = quote_briefly(std::string_view(found->field).substr(1));
+  std::erase(found->field, '"');
+  return found;
 }
 
 std::optional<std::string> first_difference(const ResultRecord& claimed, const ResultRecord& replayed) {

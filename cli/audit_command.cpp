@@ -1,7 +1,6 @@
 #include <fmt/core.h>
 
 #include "api/audit.h"
-#include "api/outputs.h"
 #include "cli/audit_report.h"
 #include "cli/commands.h"
 #include "cli/statement_report.h"
@@ -62,16 +61,13 @@ class AuditCommand : public Command {
       throw Error(ErrorKind::usage, "signing needs both --key FILE and --out BASE");
     if (key_ && base_) options_.signing = {*key_, *base_, passphrase_};
     options_.max_memory = max_mebibytes_ << 20;
-    check_names();
+    if (html_) options_.outputs.push_back({*html_, write_html});
+    if (junit_) options_.outputs.push_back({*junit_, write_junit});
     if (device_) options_.engine = engine_opener_({.device = *device_, .threads = options_.threads});
 
     const AuditReport& report = report_.emplace(audit(folder_, options_));
-    std::vector<OutputFile> files;
-    if (html_) files.push_back({*html_, [&](const Sink& sink) { write_html(sink, report); }});
-    if (junit_) files.push_back({*junit_, [&](const Sink& sink) { write_junit(sink, report); }});
     if (!output.json) print_audit(output, report);
     output.flush();
-    write_files(files, options_.overwrite);
 
     if (!report.statement.passes())
       throw Error(ErrorKind::check, fmt::format("the audit of {} failed", folder_));
@@ -86,17 +82,6 @@ class AuditCommand : public Command {
   }
 
  private:
-  void check_names() const {
-    std::vector<OutputFile> outputs;
-    if (html_) outputs.push_back({*html_});
-    if (junit_) outputs.push_back({*junit_});
-    if (base_) outputs.push_back({with_suffix(*base_, ".cert.json")});
-    std::vector<std::filesystem::path> keys = options_.public_keys;
-    keys.insert(keys.end(), options_.revoked_keys.begin(), options_.revoked_keys.end());
-    if (key_) keys.emplace_back(*key_);
-    check_outputs(outputs, keys, options_.overwrite);
-  }
-
   decltype(&open_engine) engine_opener_;
   std::string folder_;
   AuditOptions options_;

@@ -179,6 +179,8 @@ std::string terms(const AuditReport& report) {
   for (const auto& [label, value] : describe_policy(report.statement)) facts += fact(label, code(value));
   if (!report.details.common_build.empty())
     facts += fact("their build", code(brief(report.details.common_build)));
+  for (const auto& [name, device, path] : report.details.devices_met)
+    facts += fact("met", fmt::format("{} by {}, in {}", code(name), code(brief(device)), code(path)));
   facts += fact("archive digest", code(report.statement.archive_digest()));
   return fmt::format(R"(<section class="card"><h3>Terms of this audit</h3><dl>{}</dl></section>)", facts);
 }
@@ -231,6 +233,7 @@ void write_html(const Sink& sink, const AuditReport& report) {
   }
   sink("</div>\n");
 
+  write_remarks(sink, "Remarks", report.details.remarks);
   write_remarks(sink, "Op-logs that no certificate covers", report.details.uncovered);
   write_remarks(sink, "Not followed", report.details.skipped);
   sink(fmt::format(

@@ -102,6 +102,7 @@ void print_audit(Output& output, const AuditReport& report) {
   const AuditStatement& statement = report.statement;
   print_remarks(output, "op-logs that no certificate covers", report.details.uncovered);
   print_remarks(output, "not followed", report.details.skipped);
+  print_remarks(output, "remarks", report.details.remarks);
   print_failures(output, report.details.certificates);
   if (!statement.problems.empty()) output.line("problems of the archive");
   for (size_t k = 0; k < std::min(statement.problems.size(), kListed); ++k)
@@ -114,6 +115,8 @@ void print_audit(Output& output, const AuditReport& report) {
                                           count_of(report.details.replays, "distinct run")));
   if (!report.details.common_build.empty())
     output.field("required devices", "all passed on build " + brief(report.details.common_build));
+  for (const auto& [name, device, path] : report.details.devices_met)
+    output.field("  " + name, fmt::format("{}, in {}", brief(device), path));
   if (count_answers(statement.findings, &Finding::replayed).contains(Replayed::over_limits))
     output.field("limits", "--max-work and --max-memory raise those of a replay");
   output.field("archive digest", statement.archive_digest());
@@ -126,12 +129,17 @@ void write_members(Json& json, const AuditReport& report) {
   write_members(json, report.statement);
   json.key("replays").integer(report.details.replays);
   if (!report.details.common_build.empty()) json.key("common_build").string(report.details.common_build);
+  json.key("devices_met").array();
+  for (const auto& [name, device, path] : report.details.devices_met)
+    json.object().key("name").string(name).key("device").string(device).key("path").string(path).end();
+  json.end();
   if (report.certificate) json.key("certificate").string(report.certificate->string());
   json.key("certificates").array();
   for (const Examined& certificate : report.details.certificates) write_certificate(json, certificate);
   json.end();
   write_remarks(json, "uncovered_oplogs", report.details.uncovered);
   write_remarks(json, "not_followed", report.details.skipped);
+  write_remarks(json, "remarks", report.details.remarks);
 }
 
 void write_junit(const Sink& sink, const AuditReport& report) {
@@ -149,6 +157,8 @@ void write_junit(const Sink& sink, const AuditReport& report) {
     cases.push_back({"op-logs", path, Result::skipped, "no certificate covers it"});
   for (const auto& [path, text] : report.details.skipped)
     cases.push_back({"not followed", path, Result::skipped, "it is " + text});
+  for (const auto& [path, text] : report.details.remarks)
+    cases.push_back({"remarks", path, Result::skipped, text});
   sink(junit_xml("ketseal audit", cases));
 }
 

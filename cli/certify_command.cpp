@@ -13,6 +13,11 @@ namespace {
 
 constexpr std::string_view kRow = "{:<14} {:>10} {:>10} {:>8}  {}";
 
+std::string describe_result(const PartReport& part) {
+  if (!part.skipped.empty()) return "skipped: " + part.skipped;
+  return part.failed ? "FAILED" : "passed";
+}
+
 void write_probes(Json& json, const std::vector<ProbeResult>& probes) {
   uint64_t cases = 0;
   json.key("probe").object().key("answers_digests").object();
@@ -30,9 +35,15 @@ void write_members(Json& json, const Certification& done) {
   json.key("seed").integer(statement.seed);
   json.key("suite_digest").string(statement.suite_digest).key("proof_digest").string(statement.proof_digest);
   json.key("parts").array();
-  for (const auto& [passed, seconds, failed] : parts) {
+  for (const auto& [passed, seconds, failed, skipped] : parts) {
+    if (!skipped.empty()) continue;
     json.object().key("name").string(passed.name).key("cases").integer(passed.cases);
     json.key("runs").integer(passed.runs).key("seconds").real(seconds).key("passed").boolean(!failed).end();
+  }
+  json.end();
+  json.key("skipped_parts").object();
+  for (const PartReport& part : parts) {
+    if (!part.skipped.empty()) json.key(part.passed.name).string(part.skipped);
   }
   json.end();
   write_probes(json, statement.probed.probes);
@@ -106,7 +117,7 @@ class CertifyCommand : public Command {
       if (!std::exchange(started, true))
         output.line(fmt::format(kRow, "part", "cases", "runs", "seconds", "result"));
       output.line(fmt::format(kRow, part.passed.name, part.passed.cases, part.passed.runs,
-                              fmt::format("{:.1f}", part.seconds), part.failed ? "FAILED" : "passed"));
+                              fmt::format("{:.1f}", part.seconds), describe_result(part)));
       output.flush();
     };
     const Certification& done = done_.emplace(certify(options_));

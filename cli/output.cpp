@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
+#include <bit>
 #include <charconv>
 #include <cmath>
 #include <cstdio>
@@ -14,18 +16,29 @@
 namespace ketseal::cli {
 namespace {
 
-// A JSON string in UTF-8. JSON lets DEL and the controls U+0080 to U+009F stand, but terminals obey them.
+// JSON lets these stand, but terminals obey them: DEL and the high controls, and what reorders or breaks a
+// line.
+bool is_obeyed(uint32_t code) {
+  return (code >= 0x7F && code < 0xA0) || code == 0x061C || code == 0x200E || code == 0x200F ||
+         (code >= 0x2028 && code <= 0x202E) || (code >= 0x2066 && code <= 0x2069);
+}
+
+// A JSON string in UTF-8.
 std::string terminal_quote(std::string_view text) {
+  const std::string valid = json_quote(text);
   std::string quoted;
-  for (const char character : json_quote(text)) {
-    const auto byte = static_cast<unsigned char>(character);
-    const bool high_control = byte >= 0x80 && byte < 0xA0 && quoted.back() == '\xC2';
-    if (high_control) quoted.pop_back();
-    if (high_control || byte == 0x7F) {
-      quoted += fmt::format("\\u{:04x}", byte);
+  for (std::string_view rest = valid; !rest.empty();) {
+    const auto lead = static_cast<unsigned char>(rest.front());
+    const int ones = std::countl_one(lead);
+    const std::string_view character = rest.substr(0, static_cast<size_t>(std::max(ones, 1)));
+    uint32_t code = lead & (0x7FU >> ones);
+    for (const char byte : character.substr(1)) code = code << 6 | (static_cast<unsigned char>(byte) & 0x3FU);
+    if (is_obeyed(code)) {
+      quoted += fmt::format("\\u{:04x}", code);
     } else {
       quoted += character;
     }
+    rest.remove_prefix(character.size());
   }
   return quoted;
 }

@@ -5,6 +5,7 @@
 #include "cli/commands.h"
 #include "cli/reports.h"
 #include "cli/statement_report.h"
+#include "support/error.h"
 
 namespace ketseal::cli {
 namespace {
@@ -20,6 +21,11 @@ std::string describe_check(const std::optional<SourceCheck>& check, const RunSta
   }
   switch (check->outcome) {
     case Outcome::same_oplog:
+      if (check->understated) {
+        return fmt::format(
+            "it compiles to this op-log, but the claimed bound is NOT CONFIRMED: this release proves only {}",
+            format_bound(check->translation_bound));
+      }
       return fmt::format("checked: it compiles to this op-log, with a bound of {}",
                          format_bound(check->translation_bound));
     case Outcome::same_state:
@@ -31,13 +37,19 @@ std::string describe_check(const std::optional<SourceCheck>& check, const RunSta
   return "could not be checked: " + check->reason;
 }
 
+// What a reader of the first line alone must not miss.
+std::string_view caveat(const std::optional<SourceCheck>& check) {
+  if (check && check->outcome == Outcome::not_checked) return ", but the source was NOT CHECKED";
+  return check && check->understated ? ", but the claimed translation bound is NOT CONFIRMED" : "";
+}
+
 void print_probe(Output& output, uint64_t cases) {
   output.field("  probe", fmt::format("the recorded answers to {} are right", count_of(cases, "case")));
 }
 
 void print(Output& output, const VerifiedRun& run, const std::optional<SourceCheck>& check) {
   const RunStatement& statement = run.statement;
-  output.line("verified: signed by " + fingerprint(run.signer));
+  output.line(fmt::format("verified: signed by {}{}", fingerprint(run.signer), caveat(check)));
   output.line();
   output.line("proved by replay");
   output.field("  op-log", run.oplog_path.string() + ": " + describe(run.log));
@@ -102,10 +114,12 @@ void write(Json& json, const VerifiedAudit& audit) {
 }
 
 void write_check(Json& json, const SourceCheck& check) {
+  json.key("source_checked").boolean(check.outcome != Outcome::not_checked);
   json.key("source_check").object().key("outcome");
   switch (check.outcome) {
     case Outcome::same_oplog:
       json.string("same_oplog").key("translation_bound").real(check.translation_bound);
+      json.key("understated").boolean(check.understated);
       break;
     case Outcome::same_state:
       json.string("same_state").key("distance").real(check.distance).key("allowed").real(check.allowed);
@@ -177,6 +191,7 @@ class VerifyCommand : public Command {
     usage.groups.push_back(
         {"Source",
          {{"--source", "FILE", "Also check that the op-log comes from this circuit", text_into(source_)},
+          {"--require-source", "", "Fail if that cannot be checked", flag_into(require_source_, true)},
           {"--device", "DEVICE", "Where to compare states, if another release compiled it (default: auto)",
            text_into(device_.device)}}});
     usage.examples.emplace_back("verify result.cert.json --pub lab.pub --source circuit.qasm");
@@ -184,6 +199,7 @@ class VerifyCommand : public Command {
   }
 
   void run(Output& output) override {
+    if (require_source_ && !source_) throw Error(ErrorKind::usage, "--require-source needs --source FILE");
     const Verified verified = source_ ? verify(certificate_, options_) : verify_any(certificate_, options_);
     if (const auto* run = std::get_if<VerifiedRun>(&verified)) report_run(output, *run);
     if (const auto* conformance = std::get_if<VerifiedConformance>(&verified)) report(output, *conformance);
@@ -206,7 +222,9 @@ class VerifyCommand : public Command {
     device_.threads = options_.threads;
     if (source_) check = source_checker_(verified, *source_, device_);
     if (check && check->outcome == Outcome::not_checked) {
-      tell("note", "the source could not be checked: " + check->reason);
+      const std::string message = "the source could not be checked: " + check->reason;
+      if (require_source_) throw Error(ErrorKind::check, message);
+      tell("note", message);
     }
     report(output, verified, check);
   }
@@ -215,6 +233,7 @@ class VerifyCommand : public Command {
   std::string certificate_;
   VerifyOptions options_;
   std::optional<std::string> source_;
+  bool require_source_ = false;
   DeviceOptions device_;
 };
 

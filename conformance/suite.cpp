@@ -62,7 +62,9 @@ class Suite {
     for (const FaultyDevice& mutant : target_.mutants)
       check("mutants", mutant.name, [&] { catch_mutant(mutant); });
     end_part();
-    for (const PartReport& part : report_.parts) statement.parts.push_back(part.passed);
+    for (const PartReport& part : report_.parts) {
+      if (part.skipped.empty()) statement.parts.push_back(part.passed);
+    }
     return std::move(report_);
   }
 
@@ -86,6 +88,12 @@ class Suite {
   }
 
   PartReport& part() { return report_.parts.back(); }
+
+  void skip(const std::string& reason) {
+    part().skipped = reason;
+    report_.checks.back().result = JunitCase::Result::skipped;
+    report_.checks.back().message = reason;
+  }
 
   void end_part() {
     if (!report_.parts.empty()) options_.part_ended(part());
@@ -161,9 +169,11 @@ class Suite {
   // Where two buffers do not fit, no run can cross the limit either.
   void cross_buffer_limit(const DeviceInfo& info) {
     const bool software = info.implementation.device_type == "cpu";
-    if (info.shard_bytes == 0 || 2 * info.shard_bytes > info.memory_bytes) return;
-    if (software && info.shard_bytes > kSoftwareBufferBytes) return;
+    if (info.shard_bytes == 0) return;
     check("buffer limit", "two buffers", [&] {
+      if (2 * info.shard_bytes > info.memory_bytes) return skip("the device cannot hold two buffers");
+      if (software && info.shard_bytes > kSoftwareBufferBytes)
+        return skip("the buffers are too large for a driver that runs on the CPU");
       run_case(buffer_limit_case(info.shard_bytes, options_.seed, options_.threads),
                std::span(setups_).first(1));
     });

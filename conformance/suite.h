@@ -18,6 +18,7 @@ struct PartReport {
   PassedPart passed;
   double seconds = 0;
   bool failed = false;
+  std::string skipped;  // Why it could not run, if so. The certificate then leaves it out.
 };
 
 struct SuiteFailure {

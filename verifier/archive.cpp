@@ -10,6 +10,7 @@
 #include <istream>
 #include <streambuf>
 
+#include "certs/sha256.h"
 #include "oplog/reader.h"
 #include "support/error.h"
 #include "support/files.h"
@@ -201,6 +202,17 @@ Oplog read_listed_oplog(const Archive& archive, const ArchiveFile& file, const A
   std::istream text(&buffer);
   text.exceptions(std::ios::badbit);  // Lets the buffer's errors through.
   return read_oplog(text, file.path);
+}
+
+std::string listed_file_digest(const Archive& archive, const ArchiveFile& file) {
+  try {
+    Pieces pieces(archive, file);
+    Sha256 hash;
+    for (std::string_view piece = pieces.next(); !piece.empty(); piece = pieces.next()) hash.add(piece);
+    return to_hex(hash.finish());
+  } catch (const Error&) {
+    return "";
+  }
 }
 
 bool is_oplog(const Archive& archive, const ArchiveFile& file) {

@@ -47,6 +47,9 @@ double certificate_memory(const ArchiveFile& file);
 Envelope read_listed_envelope(const Archive& archive, const ArchiveFile& file, const Allowance& allowance);
 Oplog read_listed_oplog(const Archive& archive, const ArchiveFile& file, const Allowance& allowance);
 
+// In hex. Empty if the file cannot be read.
+std::string listed_file_digest(const Archive& archive, const ArchiveFile& file);
+
 // By its name, or else by its first bytes.
 bool is_oplog(const Archive& archive, const ArchiveFile& file);
 

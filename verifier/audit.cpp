@@ -74,12 +74,14 @@ class Auditor {
     check_earlier_audits();
     audit_.problems = archive_.problems;
     apply_requirements(audit_, options_.policy.requirements);
+    remark_on_copies();
     take_stock();
     return std::move(audit_);
   }
 
  private:
-  // What the report keeps of the certificates may take this part of the memory.
+  // What the report keeps of the certificates may take this part of the memory. Signers that are not
+  // trusted have the same part of that to themselves, and no more.
   static constexpr uint64_t kKeptPart = 8;
 
   void index_oplogs() {
@@ -159,10 +161,17 @@ class Auditor {
     }
     // Only statements of an odd size count, so that they cannot crowd out the others.
     constexpr uint64_t kUsualBytes = 1U << 13;
-    if (bytes > kUsualBytes && (kept_bytes_ += 4 * bytes) > options_.allowance.memory / kKeptPart)
-      throw Error(ErrorKind::memory, "the limit on memory leaves no room for what this certificate says");
+    if (bytes > kUsualBytes) charge(4 * bytes, examined.trust == Trust::yes);
     examined.statement = std::move(statement);
     examined.histogram = std::move(histogram);
+  }
+
+  void charge(uint64_t bytes, bool trusted) {
+    const uint64_t room = options_.allowance.memory / kKeptPart, strangers_room = room / kKeptPart;
+    std::atomic<uint64_t>& kept = trusted ? kept_bytes_ : strangers_kept_bytes_;
+    if ((kept += bytes) <= (trusted ? room - strangers_room : strangers_room)) return;
+    kept -= bytes;
+    throw Error(ErrorKind::memory, "the limit on memory leaves no room for what this certificate says");
   }
 
   Attempt check_run(const RunStatement& run, const Allowance& allowance, Examined& examined) {
@@ -201,11 +210,16 @@ class Auditor {
     ++replays_;
   }
 
-  // The listed op-log in the certificate's folder that has its name, or else its subject's.
   std::optional<size_t> oplog_beside(const RunStatement& run, const std::string& certificate) const {
+    return file_beside(certificate, ".oplog", run.oplog_name);
+  }
+
+  // The listed file in the certificate's folder that has its name with this ending, or else is called `name`.
+  std::optional<size_t> file_beside(const std::string& certificate, const char* ending,
+                                    const std::string& name) const {
     for (const std::string& path :
-         {certificate.substr(0, certificate.size() - kCertificateEnding.size()) + ".oplog",
-          certificate.substr(0, certificate.rfind('/') + 1) + run.oplog_name}) {
+         {certificate.substr(0, certificate.size() - kCertificateEnding.size()) + ending,
+          certificate.substr(0, certificate.rfind('/') + 1) + name}) {
       const auto file = std::ranges::lower_bound(archive_.others, path, {}, &ArchiveFile::path);
       if (file != archive_.others.end() && file->path == path) return file - archive_.others.begin();
     }
@@ -245,6 +259,27 @@ class Auditor {
     }
   }
 
+  // People will take the files beside a certificate that passed for the ones that it vouches for.
+  void remark_on_copies() {
+    std::map<size_t, std::string> source_digests;
+    for (const Examined& examined : audit_.certificates) {
+      const auto* run = examined.statement ? std::get_if<RunStatement>(&*examined.statement) : nullptr;
+      if (run == nullptr || !examined.passed()) continue;
+      const auto remark = [&](size_t k, std::string_view what) {
+        audit_.remarks.push_back(
+            {examined.path, fmt::format("{} is not the {} that was signed", archive_.others[k].path, what)});
+      };
+      const std::optional<size_t> oplog = oplog_beside(*run, examined.path);
+      if (oplog && candidates_[*oplog].digest != run->oplog_digest) remark(*oplog, "op-log");
+      if (!run->source) continue;
+      const std::optional<size_t> source = file_beside(examined.path, ".qasm", run->source->name);
+      if (!source) continue;
+      const auto [known, is_new] = source_digests.try_emplace(*source);
+      if (is_new) known->second = listed_file_digest(archive_, archive_.others[*source]);
+      if (known->second != run->source->digest) remark(*source, "source");
+    }
+  }
+
   void take_stock() {
     std::set<std::string_view> covered;
     bool only_audits = true;
@@ -273,6 +308,7 @@ class Auditor {
   std::map<std::string, size_t> oplogs_;  // The first candidate with each digest.
   Attempts attempts_;
   std::atomic<uint64_t> kept_bytes_ = 0;
+  std::atomic<uint64_t> strangers_kept_bytes_ = 0;
   std::atomic<uint64_t> replays_ = 0;
   Audit audit_;
 };

@@ -42,13 +42,22 @@ struct Remark {
   std::string text;
 };
 
+// A required device, and the conformance certificate that meets the requirement.
+struct DeviceMet {
+  std::string name;
+  std::string device;
+  std::string path;
+};
+
 struct Audit {
   std::vector<Examined> certificates;  // By path.
   std::vector<Remark> uncovered;      // Op-logs that no certificate names, each with its fault if it has one.
   std::vector<Remark> skipped;        // Links, pipes and devices, other than those named as certificates.
   std::vector<std::string> problems;  // Of the archive as a whole.
   std::string common_build;           // On which all required devices passed.
-  uint64_t replays = 0;               // Distinct runs that were replayed to the end.
+  std::vector<DeviceMet> devices_met;  // On that build.
+  std::vector<Remark> remarks;         // On certificates. They fail nothing.
+  uint64_t replays = 0;                // Distinct runs that were replayed to the end.
 };
 
 // Goes on past any bad file. Throws only if the folder cannot be listed, or at a fault of the engine.

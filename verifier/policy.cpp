@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <strings.h>
+
 #include <algorithm>
 #include <cstring>
 #include <map>
@@ -72,21 +74,38 @@ void require_citations(Audit& audit) {
   }
 }
 
-// A back end's name, or else a part of the device's or the driver's, in any case.
+// The run of a bare op-log names no compiler, so a withdrawn one may have made it.
+void remark_on_unknown_releases(Audit& audit) {
+  for (const Examined& certificate : audit.certificates) {
+    const auto* run = statement_of<RunStatement>(certificate);
+    if (run != nullptr && !run->source)
+      audit.remarks.push_back(
+          {certificate.path, "it ran a bare op-log, whose release may be a withdrawn one"});
+  }
+}
+
+// A back end's name, "gpu", or else a part of a Vulkan device's or driver's name. Processors share their
+// makers' names with GPUs, so no part of a processor's name counts.
 bool is_named(const Implementation& implementation, const std::string& name) {
-  if (name == "cpu" || name == "vulkan") return implementation.backend == name;
+  const auto is = [&](const char* word) { return strcasecmp(name.c_str(), word) == 0; };
+  if (is("cpu")) return implementation.backend == "cpu";
+  if (implementation.backend != "vulkan") return false;
+  if (is("vulkan")) return true;
+  if (is("gpu")) return implementation.device_type.ends_with("_gpu");
   return strcasestr(implementation.device.c_str(), name.c_str()) != nullptr ||
          strcasestr(implementation.driver.c_str(), name.c_str()) != nullptr;
 }
 
 void require_devices(Audit& audit, const std::vector<std::string>& names) {
-  std::map<std::string, std::set<std::string>> passed_by_build;
+  std::map<std::string, std::map<std::string, DeviceMet>> passed_by_build;
   for (const Examined& certificate : audit.certificates) {
     const auto* conformance = statement_of<ConformanceStatement>(certificate);
     if (conformance == nullptr || !certificate.passed()) continue;
     const Implementation& implementation = conformance->probed.implementation;
     for (const std::string& name : names) {
-      if (is_named(implementation, name)) passed_by_build[implementation.build_id].insert(name);
+      if (is_named(implementation, name))
+        passed_by_build[implementation.build_id].emplace(
+            name, DeviceMet{name, implementation.device, certificate.path});
     }
   }
   if (passed_by_build.empty()) {
@@ -101,6 +120,7 @@ void require_devices(Audit& audit, const std::vector<std::string>& names) {
   }
   if (lacking.empty()) {
     audit.common_build = build;
+    for (const std::string& name : names) audit.devices_met.push_back(passed.at(name));
   } else {
     audit.problems.push_back(fmt::format(
         "no one build passed on all required devices; the closest, {}, lacks {}", build, lacking));
@@ -126,6 +146,7 @@ Signature judge_signature(const Envelope& envelope, const Policy& policy) {
 
 void apply_requirements(Audit& audit, const Requirements& requirements) {
   for (Examined& certificate : audit.certificates) object_to_withdrawn(certificate, requirements);
+  if (!requirements.withdrawn_releases.empty()) remark_on_unknown_releases(audit);
   if (requirements.conformance) require_citations(audit);
   if (!requirements.devices.empty()) require_devices(audit, requirements.devices);
 }

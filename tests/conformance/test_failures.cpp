@@ -112,6 +112,21 @@ TEST_CASE("one wrong product fails the probe") {
   CHECK(!done.failing_oplog);
 }
 
+TEST_CASE("a buffer limit that cannot be crossed is shown as skipped, and is not signed for") {
+  struct Small : Wrapped {
+    DeviceInfo info() const override {
+      DeviceInfo info = Wrapped::info();
+      info.shard_bytes = info.memory_bytes = 1U << 30;
+      return info;
+    }
+  };
+  const Lab lab;
+  const SuiteReport report = lab.certify({{{"default", std::make_unique<Small>}}}).report;
+  CHECK(report.parts.back().skipped == "the device cannot hold two buffers");
+  CHECK(report.checks.back().result == JunitCase::Result::skipped);
+  CHECK(report.statement.parts.back().name == "probe");
+}
+
 TEST_CASE("a mutant counts only if it runs and is wrong") {
   const std::vector<Setting> sound = {{"default", std::make_unique<Wrapped>}};
   const Lab lab;
@@ -122,7 +137,7 @@ TEST_CASE("a mutant counts only if it runs and is wrong") {
 
   const auto refuse = []() -> std::unique_ptr<Device> { throw Error(ErrorKind::device, "it is refused"); };
   CHECK(test::failure_of([&] {
-          lab.certify({sound, {{"closed", "", {{"default", refuse}}}}});
+          Lab().certify({sound, {{"closed", "", {{"default", refuse}}}}});
         }) == "device: it is refused");
 }
 

@@ -222,7 +222,7 @@ def test_the_engine_replays_only_what_is_sure_to_end(ketseal):
 def test_withdrawn_implementations_and_releases(ketseal, archive):
     implementation = sign(ketseal, "r")["implementation_id"]
     release = read_statement(archive / "r.cert.json")["predicate"]["source"]["release"]
-    ketseal(*AUDIT, "--withdrawn-implementation", OTHER, "--withdrawn-release", release[:-1])
+    ketseal(*AUDIT, "--withdrawn-implementation", OTHER, "--withdrawn-release", release[:-1] + "01"[release[-1] == "0"])
     for option in (
         ("--withdrawn-implementation", implementation),
         ("--withdrawn-release", release),
@@ -231,6 +231,72 @@ def test_withdrawn_implementations_and_releases(ketseal, archive):
         (found,) = ketseal.json(*AUDIT, *option, status=1)["certificates"]
         assert (found["replay"], found["trust"]) == GOOD and "withdrawn" in found["objections"][0]
     ketseal(*AUDIT, "--withdrawn-implementation", implementation[:12], status=2)
+    for mistyped in (release[:-1], release + " ", "0.1.0+", "0.1.x", "0.1.0.0", "0.01.0", "0..", "0.1.0,0.2.0"):
+        ketseal(*AUDIT, "--withdrawn-release", mistyped, status=2)
+
+    ketseal("run", "a/r.oplog", "--key", "k.key", "--out", "a/bare")
+    assert ketseal.json(*AUDIT)["remarks"] == []
+    (remark,) = ketseal.json(*AUDIT, "--withdrawn-release", "9.10.0")["remarks"]
+    assert remark["path"] == "bare.cert.json" and "bare op-log" in remark["reason"]
+
+
+def test_copies_that_are_not_the_signed_ones_get_a_remark(ketseal, archive):
+    for name in "rs":
+        sign(ketseal, name)
+    (archive / "r.oplog").rename(archive / "kept")
+    for ending in ("oplog", "qasm"):
+        shutil.copy(archive / f"s.{ending}", archive / f"r.{ending}")
+    assert [one["reason"] for one in ketseal.json(*AUDIT)["remarks"]] == [
+        "r.oplog is not the op-log that was signed",
+        "r.qasm is not the source that was signed",
+    ]
+
+
+def test_strangers_cannot_crowd_out_a_trusted_certificate(ketseal):
+    sign(ketseal, "z")
+    ketseal("keygen", "other")
+    change(ketseal, "z", lambda p: p["implementations"][0].update(device="x" * 20000))
+    for k in range(40):
+        change(ketseal, "z", lambda _: None, key="other", to=f"stranger{k}")
+    found = answers(ketseal.json(*AUDIT, "--max-memory", 16, "--threads", 1, status=1))
+    assert found["z"] == GOOD and ("over_limits", "bad_signature") in found.values()
+
+
+def test_a_claimed_list_that_is_too_long_fails_at_its_first_extra_item(ketseal):
+    sign(ketseal, "r", "--amplitudes", "0,1")
+    change(ketseal, "r", lambda p: p["amplitudes"].extend([["0", "0"]] * 100_000))
+    assert "amplitudes/2 is" in by_name(ketseal.json(*AUDIT, status=1), "reason")["r"]
+
+
+@pytest.mark.parametrize("field", ["implementation_id", "build_id"])
+def test_an_id_must_be_a_digest(ketseal, field):
+    sign(ketseal, "r")
+    change(ketseal, "r", lambda p: p["implementations"][0].update({field: ""}))
+    assert answers(ketseal.json(*AUDIT, status=1))["r"] == ("unreadable", "yes")
+    assert "hex digits" in ketseal("verify", "a/r.cert.json", "--pub", "k.pub", status=2).stderr
+
+
+def test_an_archive_cannot_divert_the_reports(ketseal, archive):
+    sign(ketseal, "r")
+    outside = ketseal.folder / ketseal.write("outside.txt", "mine")
+    for name, target in {"a/page": "../outside.txt", "a/up": "..", "a/to.cert.json": outside, "via": "a/page"}.items():
+        (ketseal.folder / name).symlink_to(target)
+    os.mkfifo(archive / "pipe")
+    for path in ("a/page", "a/up/outside.txt", "a/../a/./page", archive / "page", "via", "a/pipe"):
+        for option in ("--html", "--junit"):
+            assert "inside the audited folder" in ketseal(*AUDIT, option, path, "--force", status=2).stderr
+    ketseal(*AUDIT, "--key", "k.key", "--out", "a/to", "--force", status=2)
+    assert outside.read_text() == "mine"
+
+    (archive / "to.cert.json").unlink()
+    (ketseal.folder / "own").symlink_to("a")
+    ketseal(*AUDIT, "--html", "own/fine.html", "--junit", "/dev/stdout", "--force")
+
+
+def test_nothing_is_signed_if_a_report_cannot_be_written(ketseal):
+    sign(ketseal, "r")
+    ketseal(*AUDIT, "--key", "k.key", "--out", "result", "--html", "page", "--junit", "/dev/full", "--force", status=2)
+    assert not (ketseal.folder / "result.cert.json").exists() and not (ketseal.folder / "page").exists()
 
 
 def test_a_run_cites_a_conformance_certificate(ketseal, ketseal_verify, archive):
@@ -306,6 +372,13 @@ def test_required_devices_must_have_passed_on_one_build(ketseal, archive):
     add("same", backend="vulkan", device="The Big GPU")
     assert ketseal.json(*required)["common_build"] == ketseal.json("devices")["devices"][0]["build_id"]
 
+    add("cpu", device="AMD EPYC")
+    for name in ("amd", "gpu"):
+        ketseal(*AUDIT, "--require-device", "cpu", "--require-device", name, status=1)
+    add("card", backend="vulkan", device="AMD Radeon", device_type="discrete_gpu")
+    met = ketseal.json(*AUDIT, *(f"--require-device={name}" for name in ("cpu", "amd", "gpu")))["devices_met"]
+    assert [one["device"] for one in met] == ["AMD EPYC", "AMD Radeon", "AMD Radeon"]
+
 
 def test_a_signed_audit_verifies_and_shows_what_has_gone_since(ketseal, ketseal_verify, archive):
     sign(ketseal, "r")
@@ -336,11 +409,11 @@ class Page(HTMLParser):
 
 
 def test_text_from_files_stays_text_in_every_report(ketseal, archive):
-    nasty = "\"'><img src=x onerror=alert(1)>&amp;]]>\x1b[2J\x9b\n"
+    nasty = "\"'><img src=x onerror=alert(1)>&amp;]]>\x1b[2J\x9b\u202e\u2066\u061c\u200f\n"
     counts = sign(ketseal, "a good one")["counts"]
 
     def soil(predicate):
-        predicate["implementations"][0].update(dict.fromkeys(("device", "driver", "build_id"), nasty))
+        predicate["implementations"][0].update(dict.fromkeys(("device", "driver"), nasty))
         predicate["source"].update(name=nasty, release=nasty)
         predicate["counts"][nasty] = 2**53
         predicate["error_bound"]["translation"] = -1e308
@@ -353,7 +426,7 @@ def test_text_from_files_stays_text_in_every_report(ketseal, archive):
         ketseal(*AUDIT, "--json", status=1).stdout,
         ketseal("show", f"a/{nasty}.cert.json").stdout,
     ):
-        assert "<img" in printed and not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f]", printed)
+        assert "<img" in printed and not re.search("[\x00-\x09\x0b-\x1f\x7f-\x9f\u202e\u2066\u061c\u200f]", printed)
 
     page = Page((ketseal.folder / "page.html").read_text())
     assert "<img src=x onerror=alert(1)>&amp;" in page.text and all(key in page.text for key in counts)

@@ -57,6 +57,7 @@ def test_a_device_earns_a_certificate(lab, name):
     # Only what does not depend on the seed is sure to catch a mutant next time.
     assert set(result["mutants"]["caught_by"].values()) <= {vector["name"] for vector in VECTORS}
     assert ("buffer limit" in [part["name"] for part in result["parts"]]) == (name == "lavapipe")
+    assert ("buffer limit" in result["skipped_parts"]) == (name == "swiftshader")
     validator("conformance-statement").validate(statement)
     assert statement["subject"][0]["digest"]["sha256"] == result["build_id"]
     assert lab.verify.json("verify", f"{name}.cert.json", "--pub", "k.pub")["verified"]
@@ -95,6 +96,7 @@ def test_the_suite_digest_covers_the_vectors_and_the_sources(lab):
         (("--device", "cpu", "--require-hardware", "--out", "no"), 3, "expected a hardware GPU"),
         (("--device", "vulkan:no such GPU", "--out", "no"), 3, "found no Vulkan device"),
         (("--device", "cpu", "--out", "no", "--junit", "k.key"), 2, "already reads or writes"),
+        (("--device", "cpu", "--out", "no", "--junit", "k.pub"), 2, "--force replaces it"),
         (("--device", "cpu", "--out", "cpu"), 2, "--force replaces it"),
     ],
 )

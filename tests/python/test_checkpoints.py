@@ -65,6 +65,15 @@ def test_a_run_resumes_on_another_device_and_both_are_certified(ketseal, shim, b
     assert all(one["probes"] for one in implementations)
 
 
+@pytest.mark.parametrize("between", ["", "if (k == 60) { c[0] = measure q[0]; h q[0]; }"], ids=["static", "dynamic"])
+def test_a_state_file_may_be_added_to_a_run_with_default_results(ketseal, shim, between):  # noqa: F811
+    run = ("run", ketseal.write("in.qasm", circuit(16, 60, between)), "--device", "cpu", "--seed", 5)
+    stop_early(ketseal, shim, *run)
+    assert results(ketseal.json(*run, "--checkpoint", "saved", "--state", "r.npy")) == results(ketseal.json(*run))
+    ketseal(*run, "--state", "whole.npy")
+    assert (ketseal.folder / "r.npy").read_bytes() == (ketseal.folder / "whole.npy").read_bytes()
+
+
 def test_the_seed_is_kept(ketseal, stopped):
     done = ketseal(*stopped, "--checkpoint", "saved", "--json")
     assert "resuming" in done.stderr

@@ -106,6 +106,15 @@ def test_a_command_that_cannot_be_tested(ketseal, old, new, status, words):
     assert words in done.stdout + done.stderr
 
 
+def test_a_case_that_is_declared_and_then_skipped_fails(ketseal):
+    skip = """        if "tie-real" in request["id"]:
+            print(json.dumps({"id": request["id"], "skipped": "too hard"}), flush=True)
+            continue
+"""
+    result = conform(ketseal, "--", program(ketseal, QUICK, ON_REQUEST, ON_REQUEST + skip), status=1)
+    assert "declaration covers: too hard" in failures(result)["arithmetic/tie-real-odd/32"]["message"]
+
+
 def test_usage(ketseal):
     assert "cannot start ./absent" in ketseal("conform", "--", "./absent", status=2).stderr
     assert "expected one of" in ketseal("conform", status=2).stderr

@@ -3,6 +3,7 @@
 import base64
 import hashlib
 import json
+import math
 import os
 import resource
 
@@ -212,12 +213,37 @@ def test_an_old_release_does_not_pass_with_another_source(ketseal, old, new):
     ketseal(*VERIFY, "--source", ketseal.write("other.qasm", STATIC.replace(old, new)), status=1)
 
 
+def test_an_inflated_bound_does_not_hide_another_state(ketseal):
+    def inflate(predicate):
+        bound = predicate["error_bound"]
+        bound.update(translation=2, total=math.nextafter(2 + bound["rounding"], math.inf))
+
+    sign_as_an_old_release(ketseal, STATIC)
+    resign(ketseal, inflate)
+    assert ketseal.json(*VERIFY, "--source", "in.qasm", "--require-source")["source_check"]["allowed"] < 0.002
+    other = ketseal.write("other.qasm", STATIC.replace("0.7", "0.8"))
+    assert "0.05 apart" in ketseal(*VERIFY, "--source", other, status=1).stderr
+
+
+def test_another_release_with_a_bound_below_ours_is_not_confirmed(ketseal):
+    ketseal("run", ketseal.write("in.qasm", STATIC), *SIGN)
+    resign(ketseal, lambda p: p["source"].update(release="0.0.1"))
+    honest = ketseal.json(*VERIFY, "--source", "in.qasm")["source_check"]
+    resign(ketseal, lambda p: p["error_bound"].update(translation=0, total=p["error_bound"]["rounding"]))
+    assert not honest["understated"]
+    assert ketseal.json(*VERIFY, "--source", "in.qasm")["source_check"] == {**honest, "understated": True}
+    assert "NOT CONFIRMED" in ketseal(*VERIFY, "--source", "in.qasm").stdout.splitlines()[0]
+
+
 def test_an_old_run_that_cannot_be_compared_says_so_and_does_not_fail(ketseal):
     sign_as_an_old_release(ketseal, DYNAMIC)
     for file in ("in.qasm", ketseal.write("refused.qasm", f"{DYNAMIC}once_known q[0];\n")):
         done = ketseal(*VERIFY, "--source", file, "--json")
         assert json.loads(done.stdout)["source_check"]["outcome"] == "not_checked"
-        assert "could not be checked" in done.stderr
+        assert "could not be checked" in done.stderr and json.loads(done.stdout)["source_checked"] is False
+        assert "NOT CHECKED" in ketseal(*VERIFY, "--source", file).stdout.splitlines()[0]
+        assert not ketseal.json(*VERIFY, "--source", file, "--require-source", status=1)["verified"]
+    ketseal(*VERIFY, "--require-source", status=2)
 
     resign(ketseal, lambda predicate: predicate["source"]["options"].update(fuse=False))
     assert ketseal.json(*VERIFY, "--source", "in.qasm")["source_check"]["outcome"] == "same_oplog"

@@ -35,7 +35,9 @@ struct SignedRun : test::ScratchFolder {
     statement = describe_run(log, request, verifier::replay(log, request, 1), 1e-9);
     statement.oplog_name = "first name.oplog";
     statement.source = {"é.qasm", std::string(64, 'a'), "0.1.0", 0, 0.1, 1000, {{"θ", "pi/2"}}, false};
-    statement.implementations = {{{.implementation_id = std::string(64, 'b'), .device = "a \"device\""},
+    statement.implementations = {{{.implementation_id = std::string(64, 'b'),
+                                   .build_id = std::string(64, 'c'),
+                                   .device = "a \"device\""},
                                   {probe(Routine::fx64, kRunProbeCases)}}};
     save_log("r.oplog");
   }
