@@ -27,6 +27,7 @@ SUITES: dict[str, tuple[str, list[int], str]] = {
     "width": ("costs", [24], "width 64 against width 32"),
     "memory": ("costs", [26], "peak memory against the state's size"),
     "dispatch": ("costs", [20], "Vulkan against one dispatch for each op"),
+    "rates": ("rates", [26], "products and bytes a second, against the machine's own"),
 }
 
 
@@ -40,7 +41,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     add = parser.add_argument
     add("suites", nargs="*", metavar="SUITE", help="one or more of those below, or `all`")
-    add("--qubits", type=int, nargs="+", metavar="N", help="default: 24; 26 for memory, 20 for dispatch")
+    add("--qubits", type=int, nargs="+", metavar="N", help="default: 24; 26 for memory and rates, 20 for dispatch")
     add("--families", nargs="+", choices=FAMILIES, default=list(FAMILIES), metavar="NAME", help=", ".join(FAMILIES))
     add("--seed", type=int, default=1, help="of the circuits and the shots (default: 1)")
     add("--threads", type=int, default=len(os.sched_getaffinity(0)), help="on both sides (default: all)")
