@@ -10,7 +10,7 @@ from checks import assert_sampled_from, counts_of
 from conftest import PROGRAMS, ROOT, Program
 
 EXAMPLES = ROOT / "examples"
-PAGES = [ROOT / name for name in ("README.md", "docs/commands.md", "docs/results.md")]
+PAGES = [ROOT / name for name in ("README.md", "docs/commands.md", "docs/results.md", "docs/auditing.md")]
 
 
 def test_bell(ketseal):
