@@ -36,7 +36,7 @@ PAST_A_LIMIT = [
     ("expansion.qasm", lambda: f"{ONE} {doubling(60)} g60 q;", "200000000"),
     ("for.qasm", lambda: f"{ONE} for int i in [0:4000000000000] {{ h q; }}", "limit of"),
     ("while.qasm", lambda: f"{ONE} while (true) {{ }}", "1048576"),
-    ("trips.qasm", lambda: f"{ONE} x q; c = measure q; while (c) {{ c = measure q; }}", "1001 trips"),
+    ("trips.qasm", lambda: f"{ONE} x q; c = measure q; while (c) {{ c = measure q; }}", "1000 trips"),
     ("qubits.qasm", lambda: f"{QASM3}qubit[65537] q;", "65536"),
     ("bits.qasm", lambda: f"{QASM3}bit[1048577] c;", "1048576"),
     ("number.qasm", lambda: f"{ONE} rx(0.{'1' * 400_001}) q;", "400000"),
