@@ -21,7 +21,7 @@ Wide threshold(Uint128 block, const Wide& weight) {
 unsigned collapse_shift(const Wide& weight, uint32_t width) {
   const Wide full = Int128{1} << (2 * width - 4);
   unsigned shift = 0;
-  while (weight << (2 * shift + 2) <= full) ++shift;
+  while ((weight << (2 * shift + 2)) <= full) ++shift;
   return shift;
 }
 

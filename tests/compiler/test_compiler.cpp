@@ -98,14 +98,14 @@ TEST_CASE("a compiled circuit stays within its bound, and the bound is small") {
     uint32_t qubits;
     size_t gates, seeds;
   };
-  for (const auto [qubits, gates, seeds] :
+  for (const Size& size :
        {Size{1, 20, 9}, {2, 9, 60}, {3, 40, 30}, {6, 150, 9}, {14, 260, 6}, {17, 250, 1}}) {
-    for (uint64_t seed = 0; seed < seeds; ++seed) {
-      const Circuit circuit = circuit_of(random_source(qubits, gates, seed));
+    for (uint64_t seed = 0; seed < size.seeds; ++seed) {
+      const Circuit circuit = circuit_of(random_source(size.qubits, size.gates, seed));
       const std::vector<Complex> ideal = ideal_state(circuit);
       for (const CompileOptions& options :
            {CompileOptions{.width = 32}, {.width = 64}, {.width = 32, .fuse = false}}) {
-        INFO(qubits, " qubits, seed ", seed, ", width ", options.width, ", fusing ", options.fuse);
+        INFO(size.qubits, " qubits, seed ", seed, ", width ", options.width, ", fusing ", options.fuse);
         const Compiled compiled = compile(circuit, options);
         const double bound = total_bound(compiled.rounding_bound, compiled.translation_bound);
         // The ideal state has a floating-point error of its own.

@@ -194,7 +194,8 @@ TEST_CASE("a parameter that its type cannot hold is refused") {
                                     {"bool", "2"},
                                     {"bit[4]", "0010"},
                                     {"float", "2^3"}}) {
-    CHECK_MESSAGE(fault(type, value).find("does not suit") != std::string::npos, std::string(value));
+    const std::string said = fault(type, value);
+    CHECK_MESSAGE(said.find("does not suit") != std::string::npos, said);
   }
   for (const auto& [type, value] : {std::pair{"int[4]", "-8"},
                                     {"int", "8/2"},
