@@ -57,7 +57,8 @@ verifier::AuditOptions checks_for(const AuditOptions& options) {
       .policy = {.requirements = options.requirements},
       .allowance = {.work = options.max_work,
                     .memory = options.max_memory != 0 ? options.max_memory : available_memory() / 10 * 9,
-                    .threads = options.threads != 0 ? options.threads : default_threads()}};
+                    .threads = options.threads != 0 ? options.threads : default_threads(),
+                    .stop = options.stop}};
   for (const fs::path& path : options.public_keys) checks.policy.trusted.push_back(load_public_key(path));
   for (const fs::path& path : options.revoked_keys) checks.policy.revoked.push_back(load_public_key(path));
   if (options.engine) checks.engine = options.engine->replay;

@@ -4,6 +4,7 @@
 #include <filesystem>
 #include <functional>
 #include <optional>
+#include <stop_token>
 #include <vector>
 
 #include "support/files.h"
@@ -46,6 +47,7 @@ struct AuditOptions {
   std::optional<AuditSigning> signing;
   Overwrite overwrite = Overwrite::never;
   std::vector<AuditOutput> outputs;  // Written with the certificate, and before it: all of them or none.
+  std::stop_token stop;              // A request ends the audit with a `stopped` error.
 };
 
 struct AuditReport {

@@ -13,7 +13,8 @@ verifier::VerifyOptions checks_for(const VerifyOptions& options) {
       .threads = options.threads != 0 ? options.threads : default_threads(),
       .max_work = options.max_work,
       .require_conformance = options.require_conformance || !options.conformance.empty(),
-      .conformance = options.conformance};
+      .conformance = options.conformance,
+      .stop = options.stop};
   for (const std::filesystem::path& path : options.public_keys)
     checks.trusted.push_back(load_public_key(path));
   return checks;

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <stop_token>
 #include <vector>
 
 #include "verifier/verify.h"
@@ -23,6 +24,7 @@ struct VerifyOptions {
   bool require_conformance = false;
   // The cited certificates, which are then required. By default they are beside the run's.
   std::vector<std::filesystem::path> conformance;
+  std::stop_token stop;  // A request ends the check with a `stopped` error.
 };
 
 // Checks a run's signature, then replays the op-log with the reference code and compares every result. Throws

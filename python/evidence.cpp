@@ -1,3 +1,7 @@
+#include <chrono>
+#include <future>
+#include <stop_token>
+
 #include "api/audit.h"
 #include "api/certify.h"
 #include "api/keygen.h"
@@ -12,7 +16,24 @@ namespace {
 
 using namespace nb::literals;
 using Path = std::filesystem::path;
-using Released = nb::call_guard<nb::gil_scoped_release>;
+
+// Calls check(options) until Ctrl-C. Any of the verifier's threads may be the last at work, and only the
+// caller's can handle signals, so the caller just watches. The check has ended by the time that this returns.
+template <class Options, class Check>
+auto until_interrupted(Options options, const Check& check) {
+  return without_gil([&](const Monitor& monitor) {
+    std::stop_source stop;
+    options.stop = stop.get_token();
+    auto answer = std::async(std::launch::async, [&] { return check(options); });
+    while (answer.wait_for(std::chrono::milliseconds(20)) != std::future_status::ready) {
+      if (monitor.progress(0)) continue;
+      stop.request_stop();
+      answer.wait();
+      throw Error(ErrorKind::stopped, "stopped");
+    }
+    return answer.get();
+  });
+}
 
 // The kind, the signer, and a run's state digest and op-log digest.
 using Verification =
@@ -80,9 +101,10 @@ void bind_audit(nb::module_& module) {
       .def_prop_ro("passes", [](const AuditReport& report) { return report.statement.passes(); })
       .def_prop_ro("findings", [](const AuditReport& report) { return report.details.certificates; })
       .def_prop_ro("problems", [](const AuditReport& report) { return report.statement.problems; });
-  module.def(
-      "audit", [](const Path& folder, const AuditOptions& options) { return audit(folder, options); },
-      Released());
+  module.def("audit", [](const Path& folder, const AuditOptions& options) {
+    return until_interrupted(options,
+                             [&](const AuditOptions& stoppable) { return audit(folder, stoppable); });
+  });
 }
 
 }  // namespace
@@ -97,7 +119,14 @@ void bind_evidence(nb::module_& module) {
       .def_rw("oplog", &VerifyOptions::oplog)
       .def_rw("max_work", &VerifyOptions::max_work)
       .def_rw("require_conformance", &VerifyOptions::require_conformance);
-  module.def("verify", verify_file, "certificate"_a, "options"_a, "source"_a.none(), Released());
+  module.def(
+      "verify",
+      [](const Path& certificate, const VerifyOptions& options, const std::optional<Path>& source) {
+        return until_interrupted(options, [&](const VerifyOptions& stoppable) {
+          return verify_file(certificate, stoppable, source);
+        });
+      },
+      "certificate"_a, "options"_a, "source"_a.none());
   nb::class_<Certification>(module, "Certification")
       .def_ro("device", &Certification::device)
       .def_prop_ro("certificate", [](const Certification& done) { return done.certificate.value_or(Path()); })

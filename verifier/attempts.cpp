@@ -12,7 +12,8 @@ Attempt attempt(const Check& check) {
     check(result);
   } catch (const Error& error) {
     switch (error.kind) {
-      case ErrorKind::device: throw;
+      case ErrorKind::device:
+      case ErrorKind::stopped: throw;
       case ErrorKind::check: result.answer = Replayed::differs; break;
       case ErrorKind::limit:
       case ErrorKind::memory: result.answer = Replayed::over_limits; break;

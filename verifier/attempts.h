@@ -24,7 +24,7 @@ struct Attempt {
 // The check may fill in its attempt. If it throws, the error becomes the answer.
 using Check = std::function<void(Attempt&)>;
 
-// Lets only a device error through, which says nothing of the file.
+// Lets only a device error or a stop through, which say nothing of the file.
 Attempt attempt(const Check& check);
 
 // The attempts of all threads, by a key that covers everything on which a check depends.

@@ -65,7 +65,7 @@ class Auditor {
   Auditor(const std::filesystem::path& folder, const AuditOptions& options)
       : options_(options), archive_(list_archive(folder)), whole_(options.allowance) {
     whole_.memory -= whole_.memory / kKeptPart;
-    share_ = {std::min(whole_.work, kFirstRoundWork), whole_.memory / whole_.threads};
+    share_ = {std::min(whole_.work, kFirstRoundWork), whole_.memory / whole_.threads, 1, whole_.stop};
   }
 
   Audit run() {
@@ -94,6 +94,7 @@ class Auditor {
   }
 
   void index(size_t k, const Allowance& allowance) {
+    throw_if_stopped(allowance.stop);
     Candidate& candidate = candidates_[k];
     candidate.is_oplog = is_oplog(archive_, archive_.others[k]);
     if (!candidate.is_oplog) return;
@@ -109,7 +110,7 @@ class Auditor {
     std::vector<Examined>& all = audit_.certificates;
     all.resize(archive_.certificates.size());
     // An engine takes one run at a time, so the first round leaves it every replay.
-    const Allowance first = {options_.engine ? 0 : share_.work, share_.memory};
+    const Allowance first = {options_.engine ? 0 : share_.work, share_.memory, 1, share_.stop};
     parallel_for(all.size(), whole_.threads, [&](uint64_t k, unsigned) { examine(k, first, kStrangerWork); });
 
     const auto waits = [](const Examined& one) { return one.replayed == Replayed::over_limits; };

@@ -60,7 +60,8 @@ struct Audit {
   uint64_t replays = 0;                // Distinct runs that were replayed to the end.
 };
 
-// Goes on past any bad file. Throws only if the folder cannot be listed, or at a fault of the engine.
+// Goes on past any bad file. Throws only if the folder cannot be listed, at a fault of the engine, or
+// when asked to stop.
 Audit audit_folder(const std::filesystem::path& folder, const AuditOptions& options);
 
 }  // namespace ketseal::verifier

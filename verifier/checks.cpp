@@ -104,8 +104,9 @@ void check_results(const RunStatement& statement, const Oplog& log, const Allowa
   try {
     results = fast && cost.most_work <= static_cast<double>(allowance.work)
                   ? fast(log, request)
-                  : replay(log, request, allowance.threads, allowance.work);
+                  : replay(log, request, allowance.threads, allowance.work, allowance.stop);
   } catch (const Error& error) {
+    if (error.kind == ErrorKind::stopped) throw;
     // A want of memory, of work or of a sound device leaves the claim unchecked. Any other fault shows that
     // no such run took place.
     const bool over_limit = error.kind == ErrorKind::limit && !error.op;

@@ -58,11 +58,17 @@ Error work_error(uint64_t limit) {
           fmt::format("the replay needs more work than the limit of {} amplitudes visited", limit)};
 }
 
+void throw_if_stopped(const std::stop_token& stop) {
+  if (stop.stop_requested()) throw Error(ErrorKind::stopped, "the check was stopped");
+}
+
 void Allowance::require_work(double needed) const {
+  throw_if_stopped(stop);
   if (needed > static_cast<double>(work)) throw work_error(work);
 }
 
 void Allowance::require_bytes(double needed) const {
+  throw_if_stopped(stop);
   if (needed <= static_cast<double>(memory)) return;
   throw Error(ErrorKind::memory,
               fmt::format("the check needs {}, and the limit on memory leaves it {}", format_bytes(needed),

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <stop_token>
 
 #include "oplog/job.h"
 #include "oplog/oplog.h"
@@ -20,13 +21,15 @@ struct Allowance {
   uint64_t work = UINT64_MAX;
   uint64_t memory = UINT64_MAX;
   unsigned threads = 1;
+  std::stop_token stop;  // A request ends the check with a `stopped` error.
 
-  // These throw a limit error and a memory error.
+  // These throw a limit error and a memory error, and heed `stop`.
   void require_work(double needed) const;
   void require_bytes(double needed) const;
 };
 
 Error work_error(uint64_t limit);
+void throw_if_stopped(const std::stop_token& stop);
 
 // What is known before a replay. Only a dynamic op-log leaves room between the least and the most.
 struct Cost {

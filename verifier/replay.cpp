@@ -30,6 +30,7 @@ struct Job {
   const Request& request;
   bool dynamic;
   uint64_t max_work;
+  std::stop_token stop;
   Flow flow;
   Readout readout;
   Outcomes outcomes;
@@ -80,6 +81,7 @@ class Replayer {
       job_.flow.pass_gates(cursor);
       spend(cursor.op - first);
       for (size_t op = first; op < cursor.op; ++op) {
+        throw_if_stopped(job_.stop);
         if (!apply_gate(state_, std::get<Gate>(ops[op]))) throw overflow_error(op);
       }
     }
@@ -168,6 +170,7 @@ class Replayer {
 
   // Accounts for passes over the state, and for steps that each cost about as much as one amplitude.
   void spend(uint64_t passes, uint64_t steps = 0) {
+    throw_if_stopped(job_.stop);
     allowed_work_ -= static_cast<double>(passes) * static_cast<double>(pass_work(job_.log.header)) +
                      static_cast<double>(steps);
     if (allowed_work_ < 0) throw work_error(job_.max_work);
@@ -214,10 +217,11 @@ void replay_shots(Job& job, unsigned threads) {
 
 }  // namespace
 
-Results replay(const Oplog& log, const Request& request, unsigned threads, uint64_t max_work) {
+Results replay(const Oplog& log, const Request& request, unsigned threads, uint64_t max_work,
+               const std::stop_token& stop) {
   validate(request, log);
   const Header& header = log.header;
-  Job job = {log, request, is_dynamic(log), max_work, Flow(log), Readout(header)};
+  Job job = {log, request, is_dynamic(log), max_work, stop, Flow(log), Readout(header)};
   job.outcomes = job.readout.allocate(request.shots);
   const uint64_t sampler_bytes =
       request.shots > 0 ? bit(header.qubits) / Sampler<int32_t>::kStride * sizeof(Wide) : 0;

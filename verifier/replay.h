@@ -2,6 +2,7 @@
 
 #include <cstdint>
 #include <span>
+#include <stop_token>
 #include <vector>
 
 #include "oplog/job.h"
@@ -12,8 +13,10 @@
 namespace ketseal::verifier {
 
 // Throws what the engine must throw, and a memory error before it allocates a state that does not fit. Work
-// is counted in amplitudes visited, and a step that would take it past `max_work` is a limit error.
-Results replay(const Oplog& log, const Request& request, unsigned threads, uint64_t max_work = UINT64_MAX);
+// is counted in amplitudes visited, and a step that would take it past `max_work` is a limit error. A
+// request to stop is heeded between passes over the state.
+Results replay(const Oplog& log, const Request& request, unsigned threads, uint64_t max_work = UINT64_MAX,
+               const std::stop_token& stop = {});
 
 std::vector<Int128> answer(Routine routine, std::span<const Operands> cases);
 

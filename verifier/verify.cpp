@@ -43,7 +43,7 @@ Kind take_statement(Opened& opened, std::string_view kind) {
 }
 
 Allowance allowance_of(const VerifyOptions& options) {
-  return {.work = options.max_work, .threads = options.threads};
+  return {.work = options.max_work, .threads = options.threads, .stop = options.stop};
 }
 
 // The regular files in the certificate's own folder that may be its op-log. A link may not lead elsewhere.

@@ -3,6 +3,7 @@
 #include <cstdint>
 #include <filesystem>
 #include <optional>
+#include <stop_token>
 #include <string>
 #include <variant>
 #include <vector>
@@ -24,6 +25,7 @@ struct VerifyOptions {
   bool require_conformance = false;
   // Where to look for it. By default it is any certificate in the run's own folder.
   std::vector<std::filesystem::path> conformance;
+  std::stop_token stop;  // A request ends the check with a `stopped` error.
 };
 
 // Its signature, its probes and its consistency have been checked.

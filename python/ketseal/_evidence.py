@@ -1,15 +1,11 @@
-import threading
-from collections.abc import Callable, Sequence
-from concurrent.futures import Future
+from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from ketseal import _core
 from ketseal._options import PathLike, Paths, device_options, filled, listed, run_options
 from ketseal._result import Result
-
-Answer = TypeVar("Answer")
 
 
 class Keys(NamedTuple):
@@ -65,20 +61,6 @@ class Certification:
     mutants_caught: int
 
 
-def aside(check: Callable[[], Answer]) -> Answer:
-    """The verifier has no place to stop at, so it works in a thread for which Ctrl-C ends the wait."""
-    answer: Future[Answer] = Future()
-
-    def work() -> None:
-        try:
-            answer.set_result(check())
-        except Exception as error:
-            answer.set_exception(error)
-
-    threading.Thread(target=work, daemon=True).start()
-    return answer.result()
-
-
 def keygen(base: PathLike, *, passphrase: str = "") -> Keys:
     """Writes a new key pair to BASE.key and BASE.pub, and never overwrites."""
     return Keys(*_core.keygen(base, passphrase))
@@ -111,7 +93,7 @@ def verify(
         max_work=max_work,
         threads=threads,
     )
-    return Verification(*aside(lambda: _core.verify(certificate, options, source)))
+    return Verification(*_core.verify(certificate, options, source))
 
 
 def audit(
@@ -142,7 +124,7 @@ def audit(
         max_work=max_work,
         threads=threads,
     )
-    report = aside(lambda: _core.audit(folder, options))
+    report = _core.audit(folder, options)
     found = [Finding(it.path, it.passed, it.replayed, it.trust, it.reason, it.objections) for it in report.findings]
     passed, failed = [it for it in found if it.passed], [it for it in found if not it.passed]
     return Audit(report.passes, passed, failed, report.problems)

@@ -204,6 +204,28 @@ def test_ctrl_c_stops_a_job(job):
             child.kill()
 
 
+CHECKING = """
+import ketseal, os, signal, threading, time
+signal.signal(signal.SIGINT, signal.default_int_handler)
+threading.Timer(0.1, os.kill, [os.getpid(), signal.SIGINT]).start()
+try:
+    ketseal.{call}
+except KeyboardInterrupt:
+    spent = time.process_time()
+    time.sleep(0.3)
+    assert time.process_time() - spent < 0.05, "the replay goes on"
+else:
+    raise SystemExit("the check was not stopped")
+"""
+
+
+@pytest.mark.parametrize("call", ["verify('long.cert.json', 'lab.pub')", "audit('.', 'lab.pub')"])
+def test_ctrl_c_ends_a_replay(python, keys, call):
+    program = ketseal.compile(QASM3 + "qubit[16] q; h q; for int k in [0:1000] { rz(0.1) q; }", fuse=False)
+    ketseal.run(program, key=keys.key, out=python.folder / "long", device="cpu")
+    python("-c", CHECKING.format(call=call))
+
+
 def test_the_stub_is_that_of_the_extension(python):
     python("-m", "nanobind.stubgen", "-m", "ketseal._core", "-o", "_core.pyi")
     assert (python.folder / "_core.pyi").read_text() == (ROOT / "python/ketseal/_core.pyi").read_text()
