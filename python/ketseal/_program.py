@@ -1,4 +1,4 @@
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from os import PathLike as OsPathLike
 from typing import Any, Protocol
 
@@ -58,10 +58,23 @@ class Program:
 Circuit = PathLike | QiskitCircuit
 
 
+def by_name(parameters: Mapping[Any, Any]) -> dict[str, Any]:
+    named = {}
+    for key, value in parameters.items():
+        if not hasattr(key, "params"):  # As a ParameterVector has.
+            named[str(key)] = value
+            continue
+        try:
+            named.update(zip(map(str, key.params), value, strict=True))
+        except (TypeError, ValueError):
+            raise Error("usage", f"expected a list of {len(key.params)} values for {key.name}") from None
+    return named
+
+
 def compile(
     circuit: Circuit,
     *,
-    parameters: Mapping[Any, float | str] | None = None,
+    parameters: Mapping[Any, float | str | Iterable[float]] | None = None,
     width: int | None = None,
     tolerance: float | None = None,
     max_trips: int | None = None,
@@ -73,13 +86,14 @@ def compile(
         circuit: OpenQASM text, the path of a .qasm or .oplog file, or a Qiskit circuit. A string is text if it
             holds a semicolon or a line break.
         parameters: The value of each OpenQASM `input` or Qiskit parameter, by name. OpenQASM also takes "pi/3".
+            A `ParameterVector` takes a list.
         width: 32 or 64. By default it is the narrower one whose error bound meets the tolerance.
         tolerance: The largest error bound to accept; 0.1 by default.
         max_trips: The most trips of a loop that waits on a measurement; 1000 by default.
         fuse: With False, each gate stays one op.
     """
     options = filled(_core.CompileOptions(), width=width, tolerance=tolerance, max_trips=max_trips, fuse=fuse)
-    named = {str(name): value for name, value in (parameters or {}).items()}
+    named = by_name(parameters or {})
     if isinstance(circuit, str | OsPathLike):
         options.parameters = {name: str(value) for name, value in named.items()}
         if isinstance(circuit, str) and (";" in circuit or "\n" in circuit):

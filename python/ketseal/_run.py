@@ -22,7 +22,7 @@ class QiskitObservable(Protocol):
 Observable = str | QiskitObservable
 
 
-def observable_of(observable: Observable) -> _core.Observable:
+def observable_of(observable: Observable, qubits: int) -> _core.Observable:
     if isinstance(observable, str):
         return _core.load_observable(observable)
     if not hasattr(observable, "num_qubits"):
@@ -30,7 +30,7 @@ def observable_of(observable: Observable) -> _core.Observable:
 
     from ketseal.qiskit._observables import hermitian_sum
 
-    return hermitian_sum(observable)
+    return hermitian_sum(observable, qubits)
 
 
 def run(
@@ -71,6 +71,7 @@ def run(
         raise Error("usage", "signing needs both key and out")
     if isinstance(observables, str) or hasattr(observables, "num_qubits"):
         raise Error("usage", "observables: found one observable, expected a list of them")
+    program = program_of(circuit)
     options = run_options(
         device,
         threads,
@@ -80,10 +81,10 @@ def run(
         memory=memory,
         likely=likely,
         amplitudes=[str(operator.index(index)) for index in amplitudes],
-        observables=[observable_of(observable) for observable in observables],
+        observables=[observable_of(observable, program.qubits) for observable in observables],
         signing=None if key is None or out is None else _core.Signing(key, out, conformance, passphrase),
     )
-    return Result(_core.run(program_of(circuit), options))
+    return Result(_core.run(program, options))
 
 
 def sample(circuit: Circuit | Program, shots: int = 1024, **options: Any) -> dict[str, int]:

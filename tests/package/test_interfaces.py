@@ -151,6 +151,14 @@ def test_projectors_and_observables_in_the_plain_functions():
     assert ketseal.expectation(circuit, SparsePauliOp("XI", 2)).value == pytest.approx(2 * np.sin(1))
 
 
+def test_an_observable_keeps_its_small_terms():
+    circuit = QuantumCircuit(2)
+    circuit.h(0)
+    program = ketseal.compile(circuit, width=64)
+    found = ketseal.expectation(program, SparsePauliOp(["ZZ", "IX", "XI", "XI"], [1, 5e-9, 1j, -1j]))
+    assert abs(found.value - 5e-9) <= found.bound < 1e-12
+
+
 def test_registers_that_nothing_writes_and_sweeps_of_nothing():
     circuit = QuantumCircuit(2, 2)
     circuit.rx(Parameter("a"), 0)
@@ -212,6 +220,8 @@ def test_the_backends_seeds_and_parameter_binds():
     assert second != first == counts(seed_simulator=7) == counts(seed_simulator=7)
     backend.set_options(seed_simulator=7)
     assert counts() == first
+    backend.options.seed_simulator = 5
+    assert counts() == counts(seed_simulator=5) != counts()
 
 
 def test_signed_jobs_pass_an_audit_and_load_again(command, tmp_path, keys):
@@ -240,6 +250,14 @@ def test_signed_jobs_pass_an_audit_and_load_again(command, tmp_path, keys):
         ("seed: found -1", lambda: Sampler(seed=-1).run([(coins(), [1])])),
         ("finite", lambda: Sampler().run([(coins(), [[1]] * 9 + [[np.nan]])])),
         ("a has no value", lambda: Backend().run(coins())),
+        ("a real number", lambda: Backend().run(coins(), parameter_binds=[{"a": np.array([1, 1j])}])),
+        ("a real number", lambda: ketseal.compile(coins(), parameters={"a": np.complex128(1j)})),
+        ("a real number", lambda: ketseal.compile(coins(), parameters={"a": [1, 2]})),
+        ("on 1 qubits", lambda: ketseal.expectation(QuantumCircuit(2), SparsePauliOp("Z"))),
+        ("on 3 qubits", lambda: ketseal.expectation(QuantumCircuit(2), SparsePauliOp("IIZ"))),
+        ("Hermitian", lambda: ketseal.expectation(QuantumCircuit(1), SparsePauliOp(["Z", "X"], [1, 5e-9j]))),
+        ("no terms", lambda: ketseal.expectation(QuantumCircuit(1), SparseObservable.zero(1))),
+        ("a Pauli sum", lambda: ketseal.expectation(QuantumCircuit(1), QuantumCircuit(1))),
         ("at least 1", lambda: Backend().run(QuantumCircuit(1), shots=0)),
         ("expected a QuantumCircuit", lambda: Backend().run(None)),
     ],

@@ -269,6 +269,49 @@ def test_wide_and_scattered_registers():
     assert only_outcome(circuit) == 2**69 + 2**10 + 4
 
 
+@pytest.mark.parametrize("kind", [lib.XXPlusYYGate, lib.XXMinusYYGate, lib.RGate])
+@pytest.mark.parametrize("annotated", [False, True])
+def test_a_controlled_gate_that_is_bound_later(kind, annotated):
+    def circuit(*angles):
+        return on(entangled(3), kind(*angles).control(1, ctrl_state=0, annotated=annotated))
+
+    angles = qc.ParameterVector("angles", 2)
+    unbound, ideal = circuit(*angles), qi.Statevector(circuit(0.7, -1.1)).data
+    assert_ideal(unbound.assign_parameters([0.7, -1.1]), ideal)
+    assert ketseal.statevector(ketseal.compile(unbound, parameters={angles: [0.7, -1.1]})) == pytest.approx(
+        ideal, abs=1e-6
+    )
+    with pytest.raises(ketseal.Error, match="a list of 2 values for angles"):
+        ketseal.compile(unbound, parameters={angles: [0.7]})
+
+
+@pytest.mark.parametrize("name", ["ry", "drive"])
+@pytest.mark.parametrize(
+    "change",
+    [lambda gate: gate, lambda gate: gate.inverse(annotated=True), lambda gate: gate.control(2, annotated=False)],
+)
+def test_a_renamed_standard_gate_stays_what_it_was(name, change):
+    ideal = qi.Statevector(on(entangled(3), change(lib.RXGate(0.3)))).data
+    assert_ideal(on(entangled(3), change(lib.RXGate(0.3).copy(name=name))), ideal)
+
+
+@pytest.mark.parametrize("name", ["box", "if_else", "break_loop", "kraus"])
+def test_a_custom_gate_may_have_any_name(name):
+    flip, circuit = QuantumCircuit(1, name=name), QuantumCircuit(1)
+    flip.x(0)
+    circuit.for_loop(range(3), None, on(QuantumCircuit(1), flip.to_gate()), [0], [])
+    assert ketseal.statevector(circuit) == pytest.approx([0, 1])
+
+
+def nested(depth):
+    circuit = QuantumCircuit(1)
+    for _ in range(depth):
+        gate = qc.Gate("layer", 1, [])
+        gate.definition, circuit = circuit, QuantumCircuit(1)
+        circuit.append(gate, [0], copy=False)
+    return circuit
+
+
 def endless():
     circuit = QuantumCircuit(1, 1)
     with circuit.while_loop((0, 0)):
@@ -285,6 +328,11 @@ REFUSED = {
     "decompose or transpile": on(QuantumCircuit(9), lib.PauliEvolutionGate(CHAIN)),
     "too long": on(QuantumCircuit(3), lib.PauliEvolutionGate(ISING, 1e200)),
     "angle has no value": custom(),
+    "recursion limit": nested(600),
+    "'hamiltonian'.*bind": on(QuantumCircuit(1), lib.HamiltonianGate(np.eye(2), qc.Parameter("a"))),
+    "'annotated'.*bind": on(
+        QuantumCircuit(1), qc.AnnotatedOperation(lib.RXGate(qc.Parameter("a")), qc.PowerModifier(0.5))
+    ),
     "1001 trips": endless(),
 }
 

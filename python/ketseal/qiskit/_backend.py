@@ -68,7 +68,11 @@ class Backend(BackendV2):
         settings_in(options)
         description = "Exact-integer simulation with signed results"
         super().__init__(name="ketseal", description=description, backend_version=_core.version(), **options)
-        self._calls = Calls(self.options.seed_simulator)
+        self._restart_calls()
+
+    def _restart_calls(self) -> None:
+        self._seed = self.options.seed_simulator
+        self._calls = Calls(self._seed)
 
     @classmethod
     def _default_options(cls) -> Any:
@@ -91,7 +95,7 @@ class Backend(BackendV2):
         settings_in({**self.options, **options})
         super().set_options(**options)
         if "seed_simulator" in options:
-            self._calls = Calls(options["seed_simulator"])
+            self._restart_calls()
 
     def run(self, run_input: Any, **options: Any) -> Job:
         """Runs a circuit or a list of them, and returns when all are done.
@@ -99,6 +103,8 @@ class Backend(BackendV2):
         With a `seed_simulator` of its own, a call gives the same shots every time. `parameter_binds` has a
         dictionary for each circuit, from each parameter to its list of values.
         """
+        if self.options.seed_simulator != self._seed:  # It was set on `options` itself.
+            self._restart_calls()
         seed = options.get("seed_simulator")
         options = {**self.options, **options}
         circuits = list(run_input) if isinstance(run_input, Sequence) else [run_input]

@@ -1,6 +1,7 @@
 """Walks a Qiskit circuit once, and hands each instruction to the compiler's builder."""
 
 import math
+import sys
 from collections.abc import Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from dataclasses import dataclass, field, replace
@@ -11,6 +12,7 @@ from numpy.typing import NDArray
 from qiskit import circuit as qc
 from qiskit.circuit import library
 from qiskit.circuit.classical import expr
+from qiskit.exceptions import QiskitError
 from qiskit.quantum_info import Clifford
 from qiskit.synthesis import synth_permutation_basic
 
@@ -55,23 +57,50 @@ def registers_of(circuit: Any) -> list[tuple[str, int]]:
     return [("bits", circuit.num_clbits)]
 
 
-def has_jump(body: Any, name: str) -> bool:
+def has_jump(body: Any, kind: type) -> bool:
     """Whether it holds a break_loop or a continue_loop that belongs to the loop around it."""
-    inner = (one.operation for one in body.data if one.name in ("if_else", "switch_case", "box"))
-    return name in body.count_ops() or any(has_jump(block, name) for one in inner for block in one.blocks)
+    ops = [one.operation for one in body.data if not one.is_standard_gate()]
+    blocks = (block for op in ops if isinstance(op, qc.IfElseOp | qc.SwitchCaseOp | qc.BoxOp) for block in op.blocks)
+    return any(isinstance(op, kind) for op in ops) or any(has_jump(block, kind) for block in blocks)
+
+
+def table_name(instruction: Any) -> str | None:
+    """A CircuitInstruction has a standard gate's own name, even if the gate was renamed."""
+    return TABLE_NAMES.get(instruction.name, instruction.name) if instruction.is_standard_gate() else None
+
+
+@contextmanager
+def needing_numbers(op: Any) -> Iterator[None]:
+    """Qiskit makes some definitions and matrices only on demand, and cannot while a parameter is unbound."""
+    try:
+        yield
+    except (TypeError, ValueError, QiskitError) as error:
+        advice = "if it has parameters, bind them first with assign_parameters"
+        raise Error("input", f"Qiskit cannot work out '{op.name}' ({error}); {advice}") from error
+
+
+def definition_of(op: Any) -> Any:
+    with needing_numbers(op):
+        return getattr(op, "definition", None)
+
+
+def matrix_of(op: Any) -> NDArray[np.complex128]:
+    with needing_numbers(op):
+        return numbers(op.to_matrix())
 
 
 def has_plain_base(gate: Any) -> bool:
     """Whether a controlled gate is no more than its base under controls.
 
-    Some also have ancillas, or a phase as CUGate does. Binding parameters misses the definition of a custom base.
+    Some also have ancillas, or a phase as CUGate does. Binding parameters misses the definition of a base, so
+    one with parameters must do without it.
     """
     base = gate.base_gate
     if base is None or gate.num_qubits != gate.num_ctrl_qubits + base.num_qubits:
         return False
     if isinstance(base, library.UGate):
         return len(gate.params) == 3
-    return not base.params or isinstance(base, library.UnitaryGate) or qc.CircuitInstruction(base).is_standard_gate()
+    return not base.params or isinstance(base, library.UnitaryGate) or bool(table_name(qc.CircuitInstruction(base)))
 
 
 def numbers(array: Any) -> NDArray[np.complex128]:
@@ -88,7 +117,11 @@ class Translation:
         self.builder = _core.new_builder(circuit.num_qubits, registers_of(circuit))
         # Each distinct expression, and whether it is a global phase, is a parameter of the builder.
         self.expressions: dict[tuple[Any, bool], _core.Parameter] = {}
-        self.add_circuit(circuit, range(circuit.num_qubits), range(circuit.num_clbits), Scope({}))
+        try:
+            self.add_circuit(circuit, range(circuit.num_qubits), range(circuit.num_clbits), Scope({}))
+        except RecursionError:
+            limit = sys.getrecursionlimit()
+            raise Error("limit", f"the circuit nests too deeply for Python's recursion limit of {limit}") from None
 
     def values(self, points: NDArray[np.float64]) -> NDArray[np.float64]:
         """The builder's values, from a row of the circuit's for each point."""
@@ -110,10 +143,17 @@ class Translation:
             raise Error("usage", f"the parameter {missing[0]} has no value")
         if unknown := columns.keys() - set(names):
             raise Error("usage", f"the circuit has no parameter {min(unknown)}")
+        if not names:
+            return np.empty((1, 0))
         try:
-            return np.column_stack([np.asarray(columns[name], float) for name in names]) if names else np.empty((1, 0))
-        except (TypeError, ValueError):
+            table = np.column_stack([np.asarray(columns[name], complex) for name in names])
+        except (TypeError, ValueError, OverflowError):
             raise Error("usage", "expected as many real numbers for each parameter") from None
+        if table.shape[1] != len(names):
+            raise Error("usage", "found a list as the value of a parameter, expected a real number")
+        if table.imag.any():
+            raise Error("usage", f"found the value {table[table.imag != 0][0]}, expected a real number")
+        return np.array(table.real)
 
     def compile(self, values: Mapping[str, Any], options: _core.CompileOptions) -> _core.Program:
         points = self.values(self.table({name: [value] for name, value in values.items()}))
@@ -137,7 +177,7 @@ class Translation:
             builder.gate("gphase", [], [phase], modifiers)
         for instruction in reversed(circuit.data) if modifiers.inverse else circuit.data:
             operands = [qubit_of[qubit] for qubit in instruction.qubits]
-            if instruction.is_standard_gate() and (name := TABLE_NAMES.get(instruction.name, instruction.name)):
+            if name := table_name(instruction):
                 angles = [one if type(one) is float else self.angle(one, scope) for one in instruction.params]
                 builder.gate(name, operands, angles, modifiers)
             else:
@@ -151,7 +191,7 @@ class Translation:
     def add_operation(self, op: Any, qubits: Sequence[int], clbits: Sequence[int], scope: Scope) -> None:
         """Anything but the gates of the table."""
         builder, modifiers = self.builder, scope.modifiers
-        if op.name in NOISE or getattr(op, "annotations", None):
+        if (op.name in NOISE and not isinstance(op, qc.Gate)) or getattr(op, "annotations", None):
             raise Error("input", f"found noise or an annotation in '{op.name}', and these circuits run without noise")
         if isinstance(op, qc.Barrier | qc.Delay):
             pass
@@ -179,10 +219,10 @@ class Translation:
             self.add_circuit(op.to_circuit(), qubits, [], scope)
         elif isinstance(op, library.PermutationGate):
             self.add_circuit(synth_permutation_basic(op.pattern), qubits, [], scope)
-        elif getattr(op, "definition", None) is not None:
-            self.add_circuit(op.definition, qubits, clbits, scope)
+        elif (definition := definition_of(op)) is not None:
+            self.add_circuit(definition, qubits, clbits, scope)
         elif isinstance(op, qc.Gate) and hasattr(op, "__array__") and not op.is_parameterized():
-            builder.matrix(numbers(op.to_matrix()), qubits, modifiers)
+            builder.matrix(matrix_of(op), qubits, modifiers)
         else:
             raise Error("input", f"'{op.name}' has no definition to simulate")
 
@@ -197,7 +237,7 @@ class Translation:
         )
 
     def add_base(self, op: Any, qubits: Sequence[int], scope: Scope) -> None:
-        if qc.CircuitInstruction(op).is_standard_gate() and (name := TABLE_NAMES.get(op.name, op.name)):
+        if name := table_name(qc.CircuitInstruction(op)):
             self.builder.gate(name, qubits, [self.angle(one, scope) for one in op.params], scope.modifiers)
         else:
             self.add_operation(op, qubits, [], scope)
@@ -221,12 +261,13 @@ class Translation:
         elif isinstance(outer, qc.ControlModifier):
             with self.controlled(outer, qubits, scope) as under:
                 self.add_annotated(base, inner, qubits[outer.num_ctrl_qubits :], under)
+        elif isinstance(outer.power, qc.ParameterExpression) and outer.power.parameters:
+            raise Error("input", f"found the power {outer.power}, expected a number")
         elif float(outer.power).is_integer():
             for _ in repeats(range(abs(int(outer.power)))):
                 self.add_annotated(base, inner, qubits, scope.under(inverse=outer.power < 0))
         else:
-            matrix = qc.AnnotatedOperation(base, list(modifiers)).to_matrix()
-            self.builder.matrix(numbers(matrix), qubits, scope.modifiers)
+            self.builder.matrix(matrix_of(qc.AnnotatedOperation(base, list(modifiers))), qubits, scope.modifiers)
 
     def add_non_unitary(self, op: Any, qubits: Sequence[int], clbits: Sequence[int], scope: Scope) -> None:
         builder = self.builder
@@ -276,7 +317,7 @@ class Translation:
             self.builder.end()
 
     def add_trip(self, body: Any, qubits: Sequence[int], clbits: Sequence[int], scope: Scope) -> None:
-        continues = has_jump(body, "continue_loop")
+        continues = has_jump(body, qc.ContinueLoopOp)
         with self.escapable(continues):
             self.add_circuit(body, qubits, clbits, replace(scope, loops_to_break=2 if continues else 1))
 
@@ -284,7 +325,7 @@ class Translation:
         indices, counter, body = op.params
         if isinstance(counter, expr.Var):
             scope = replace(scope, places={**scope.places, counter: self.allocate(counter)})
-        with self.escapable(has_jump(body, "break_loop")):
+        with self.escapable(has_jump(body, qc.BreakLoopOp)):
             for index in repeats(indices):
                 if isinstance(counter, expr.Var):
                     classical.store(self.builder, scope.places[counter], [index % (1 << classical.WORD)])
@@ -331,7 +372,10 @@ def evaluate(expression: Any, parameters: Sequence[Any], rows: NDArray[np.float6
             and expression.structurally_equal(factor * parameters[0])
         ):
             return factor * rows[:, 0]
-    return [real(expression.bind_all(dict(zip(parameters, row, strict=True)))) for row in rows.tolist()]
+    try:
+        return [real(expression.bind_all(dict(zip(parameters, row, strict=True)))) for row in rows.tolist()]
+    except ArithmeticError as error:
+        raise Error("input", f"the angle {expression} has no value here: {error}") from None
 
 
 def real(value: Any) -> float:

@@ -1,10 +1,13 @@
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-from qiskit.primitives import ObservablesArray
+import numpy as np
 from qiskit.quantum_info import SparseObservable
 
 from ketseal import _core
+from ketseal._error import Error
+
+ROUNDING = 1e-14  # Imaginary parts up to this share of the largest coefficient count as rounding.
 
 
 def pauli_sum(operators: Iterable[Any], qubits: Sequence[int] | None = None) -> _core.Observable:
@@ -15,5 +18,17 @@ def pauli_sum(operators: Iterable[Any], qubits: Sequence[int] | None = None) -> 
     )
 
 
-def hermitian_sum(observable: Any) -> _core.Observable:
-    return pauli_sum([ObservablesArray.coerce_observable(observable)])
+def hermitian_sum(observable: Any, qubits: int) -> _core.Observable:
+    """Keeps every term, where Qiskit's own coercion would drop the small ones."""
+    try:
+        paulis = SparseObservable(observable).as_paulis()
+    except (TypeError, ValueError) as error:
+        raise Error("usage", f"found {type(observable).__name__}, expected a Pauli sum of numbers: {error}") from None
+    if paulis.num_qubits != qubits:
+        raise Error("usage", f"found an observable on {paulis.num_qubits} qubits, expected the circuit's {qubits}")
+    if not paulis.num_terms:
+        raise Error("usage", "found an observable with no terms")
+    imaginary = np.asarray(paulis.simplify(0).coeffs).imag
+    if np.any(abs(imaginary) > ROUNDING * abs(np.asarray(paulis.coeffs)).max()):
+        raise Error("usage", "found an observable with complex coefficients, expected a Hermitian one")
+    return pauli_sum([paulis])

@@ -73,7 +73,10 @@ class Estimator(BaseEstimatorV2):
     """Qiskit's estimator. Beside `evs` and `stds`, its results have `bounds`, which are proven.
 
     Values come from the state itself, with no sampling and no added noise, so `stds` is 0. Only a dynamic circuit
-    is averaged over shots: as many as the precision needs, or 1024 if that is 0.
+    is averaged over shots: as many as the precision needs, or 1024 if that is 0. Its `bounds` leave out the
+    sampling error, which `stds` estimates.
+
+    A bound is for the observable as Qiskit coerces it in a pub, which drops terms below 1e-8.
 
     Args:
         default_precision: For pubs and calls that give none.
