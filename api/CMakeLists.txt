@@ -3,7 +3,7 @@ set(checking_sources audit.cpp bounds.cpp inspect.cpp outputs.cpp verify.cpp ver
 ketseal_library(api_verify "${checking_sources}" PUBLIC ketseal_verifier)
 set_source_files_properties(version.cpp PROPERTIES COMPILE_DEFINITIONS KETSEAL_VERSION="${PROJECT_VERSION}")
 
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.h)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp *.h)
 list(REMOVE_ITEM sources ${checking_sources})
 ketseal_library(api "${sources}" PUBLIC ketseal_api_verify ketseal_compiler ketseal_conformance ketseal_cpu ketseal_vulkan)
 set_target_properties(ketseal_api PROPERTIES EXPORT_NAME ketseal)

@@ -14,7 +14,8 @@ verifier::VerifyOptions checks_for(const VerifyOptions& options) {
       .max_work = options.max_work,
       .require_conformance = options.require_conformance || !options.conformance.empty(),
       .conformance = options.conformance,
-      .stop = options.stop};
+      .stop = options.stop,
+      .spread = options.spread};
   for (const std::filesystem::path& path : options.public_keys)
     checks.trusted.push_back(load_public_key(path));
   return checks;

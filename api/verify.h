@@ -25,6 +25,7 @@ struct VerifyOptions {
   // The cited certificates, which are then required. By default they are beside the run's.
   std::vector<std::filesystem::path> conformance;
   std::stop_token stop;  // A request ends the check with a `stopped` error.
+  verifier::SpreadReplay spread;
 };
 
 // Checks a run's signature, then replays the op-log with the reference code and compares every result. Throws

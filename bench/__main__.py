@@ -27,6 +27,9 @@ SUITES: dict[str, tuple[str, list[int], str]] = {
     "width": ("costs", [24], "width 64 against width 32"),
     "memory": ("costs", [26], "peak memory against the state's size"),
     "dispatch": ("costs", [20], "Vulkan against one dispatch for each op"),
+        "sampling": ("sampling", [], "surface codes, and the .stim files below --folder, beside Stim"),
+    "tempering": ("tempering", [], "attempted flips a second, beside the annealer of dwave-samplers"),
+    "ranks": ("ranks", [26], "two MPI ranks against two threads, with their memory and traffic"),
     "rates": ("rates", [26], "products and bytes a second, against the machine's own"),
 }
 

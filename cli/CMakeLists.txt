@@ -6,7 +6,7 @@ set(common audit_command.cpp audit_html.cpp audit_report.cpp command_line.cpp op
 add_library(cli_common STATIC ${common})
 target_link_libraries(cli_common PUBLIC ketseal_api_verify PRIVATE CLI11::CLI11)
 
-file(GLOB sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
+file(GLOB_RECURSE sources CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} *.cpp)
 list(REMOVE_ITEM sources ${common} verify_main.cpp)
 add_executable(ketseal ${sources})
 target_link_libraries(ketseal PRIVATE cli_common ketseal_api)

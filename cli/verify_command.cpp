@@ -168,7 +168,8 @@ void write(Json& json, const VerifiedRun& run, const std::optional<SourceCheck>&
 
 class VerifyCommand : public Command {
  public:
-  explicit VerifyCommand(decltype(&check_source) source_checker) : source_checker_(source_checker) {}
+  VerifyCommand(decltype(&check_source) source_checker, verifier::SpreadReplay spread)
+      : source_checker_(source_checker), options_{.spread = std::move(spread)} {}
 
   Usage usage() override {
     Usage usage{"verify",
@@ -239,8 +240,9 @@ class VerifyCommand : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> verify_command(decltype(&check_source) source_checker) {
-  return std::make_unique<VerifyCommand>(source_checker);
+std::unique_ptr<Command> verify_command(decltype(&check_source) source_checker,
+                                        verifier::SpreadReplay spread) {
+  return std::make_unique<VerifyCommand>(source_checker, std::move(spread));
 }
 
 }  // namespace ketseal::cli

@@ -1,4 +1,4 @@
-file(GLOB common CONFIGURE_DEPENDS *.cpp *.h)
+file(GLOB common CONFIGURE_DEPENDS *.cpp *.h frames/* temper/*)
 ketseal_library(engine "${common}" PUBLIC ketseal_certs)
 add_subdirectory(cpu)
 add_subdirectory(vulkan)

@@ -3,8 +3,11 @@
 #include <algorithm>
 #include <optional>
 
+#include "engine/frames/sampler.h"
 #include "engine/leaves.h"
+#include "engine/temper/replicas.h"
 #include "support/bits.h"
+#include "support/error.h"
 #include "support/parallel.h"
 
 namespace ketseal {
@@ -25,6 +28,14 @@ std::vector<Digest> State::leaf_digests(const Header& header, unsigned threads) 
     if (zero) known = digests[leaf];
   });
   return digests;
+}
+
+std::unique_ptr<frames::Sampler> Device::start_sampler(const frames::Job& /*job*/) {
+  throw Error(ErrorKind::device, "this device runs no frames op-log");
+}
+
+std::unique_ptr<temper::Replicas> Device::start_replicas(const temper::Job& /*job*/) {
+  throw Error(ErrorKind::device, "this device runs no temper op-log");
 }
 
 TileShape Device::tile_shape(const Header& header) const {

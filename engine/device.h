@@ -15,6 +15,15 @@
 
 namespace ketseal {
 
+namespace frames {
+struct Job;
+class Sampler;
+}  // namespace frames
+namespace temper {
+struct Job;
+class Replicas;
+}  // namespace temper
+
 // Keeps the amplitudes in which `qubit` is `outcome`, shifted left, and zeroes the others.
 struct Collapse {
   Qubit qubit = 0;
@@ -72,6 +81,9 @@ class Device {
   // The starting state. The op-log and the device must outlive it. Throws a memory error, before it allocates
   // anything, if the state does not fit.
   virtual std::unique_ptr<State> start(const Oplog& log) = 0;
+  // The same for the other kinds of op-log. By default a device has no kernels for them.
+  virtual std::unique_ptr<frames::Sampler> start_sampler(const frames::Job& job);
+  virtual std::unique_ptr<temper::Replicas> start_replicas(const temper::Job& job);
   // How it cuts such an op-log into passes, shards aside. By default from info().
   virtual TileShape tile_shape(const Header& header) const;
   // Every product routine that gates of this width can use here, and their answers.

@@ -6,7 +6,19 @@
 
 namespace ketseal {
 
-enum class Purpose : uint32_t { collapse = 0, readout = 1, probe = 2 };
+enum class Purpose : uint32_t {
+  collapse = 0,
+  readout = 1,
+  probe = 2,
+  // Of a frames op-log. Bits 8 and up of the word are free for these and for tempering to count with.
+  noise = 3,
+  gauge = 4,
+  // Of a temper op-log.
+  couplings = 5,
+  spins = 6,
+  flips = 7,
+  exchanges = 8,
+};
 
 // The Philox4x32-10 block at counter (shot low, shot high, number, purpose) under key (seed low, seed high),
 // with its first word lowest.

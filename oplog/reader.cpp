@@ -8,6 +8,7 @@
 #include <utility>
 
 #include "oplog/limits.h"
+#include "oplog/lines.h"
 #include "oplog/spelling.h"
 #include "oplog/validate.h"
 #include "support/files.h"
@@ -15,60 +16,6 @@
 
 namespace ketseal {
 namespace {
-
-// Gives the lines that are not blank, and never holds much more than the longest that is allowed.
-class Lines {
- public:
-  Lines(std::istream& text, const std::string& name) : text_(text), name_(name), document_(name) {}
-
-  // The line lasts until the next call.
-  std::optional<std::string_view> next() {
-    while (start_ < buffer_.size() || fill()) {
-      std::string_view line = take_line();
-      if (number_ == 1) line = without_bom(line);
-      if (line.find_first_not_of(" \t\r") != std::string_view::npos) return line;
-    }
-    return std::nullopt;
-  }
-
-  JsonValue parse(std::string_view line) { return document_.parse(line, number_); }
-
-  Position end() const { return {name_, number_ + 1, 1}; }
-
- private:
-  bool fill() {
-    constexpr size_t kPiece = 1U << 16;
-    buffer_.erase(0, std::exchange(start_, 0));
-    const size_t kept = buffer_.size();
-    buffer_.resize(kept + kPiece);
-    text_.read(&buffer_[kept], kPiece);
-    if (text_.bad()) throw file_error("read", name_);
-    buffer_.resize(kept + static_cast<size_t>(text_.gcount()));
-    return buffer_.size() > kept;
-  }
-
-  std::string_view take_line() {
-    size_t length = 0;
-    do {
-      length = std::min(buffer_.find('\n', start_ + length), buffer_.size()) - start_;
-      if (length > limits::kLineBytes) {
-        throw Error(ErrorKind::limit, end(),
-                    fmt::format("the line is longer than the limit of {} bytes", limits::kLineBytes));
-      }
-    } while (start_ + length == buffer_.size() && fill());
-    const std::string_view line(&buffer_[start_], length);
-    start_ = std::min(start_ + length + 1, buffer_.size());
-    ++number_;
-    return line;
-  }
-
-  std::istream& text_;
-  const std::string& name_;
-  JsonDocument document_;
-  std::string buffer_;
-  size_t start_ = 0;
-  uint64_t number_ = 0;
-};
 
 void require(const Verdict& verdict, JsonValue line) {
   if (verdict)
@@ -81,7 +28,6 @@ uint32_t read_or(JsonValue line, std::string_view field, uint32_t otherwise) {
 }
 
 Header read_header(JsonValue line) {
-  if (line["format"].string() != kOplogFormat) line["format"].expected(json_quote(kOplogFormat));
   if (const auto kind = line.find("kind"); kind && kind->string() != "statevector")
     kind->expected("\"statevector\"");
   line.allow_only({"format", "kind", "qubits", "width", "layout", "registers", "scratch_bits", "readout"});
@@ -240,12 +186,8 @@ class CanonicalGate {
 
 }  // namespace
 
-Oplog read_oplog(std::istream& text, const std::string& name) {
-  Lines lines(text, name);
-  const std::optional<std::string_view> first = lines.next();
-  if (!first)
-    throw Error(ErrorKind::input, lines.end(), "expected an op-log's header, found the end of the file");
-  Oplog log = {read_header(lines.parse(*first))};
+Oplog read_oplog(JsonValue header, Lines& lines) {
+  Oplog log = {read_header(header)};
   OpChecker checker(log.header);
   while (const std::optional<std::string_view> line = lines.next()) {
     std::optional<Gate> gate = CanonicalGate(*line, log.header.width).read();
@@ -254,6 +196,11 @@ Oplog read_oplog(std::istream& text, const std::string& name) {
   }
   if (const Verdict verdict = checker.check_end()) throw Error(verdict->kind, lines.end(), verdict->message);
   return log;
+}
+
+Oplog read_oplog(std::istream& text, const std::string& name) {
+  Lines lines(text, name);
+  return read_oplog(lines.header(), lines);
 }
 
 Oplog read_oplog(const std::filesystem::path& path) {

@@ -29,6 +29,9 @@ ketseal_suite(api ketseal_api)
 ketseal_suite(mutants ketseal_mutants ketseal_verifier)
 ketseal_suite(conformance ketseal_api)
 ketseal_suite(faults ketseal_api)
+ketseal_suite(frames ketseal_cpu ketseal_vulkan ketseal_verifier)
+ketseal_suite(stim ketseal_compiler)
+ketseal_suite(temper ketseal_api)
 
 # Vulkan drivers keep memory until the process ends.
 set_tests_properties(vulkan PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)

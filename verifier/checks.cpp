@@ -95,16 +95,20 @@ void check_answers(const ProbeResult& probe) {
 }
 
 void check_results(const RunStatement& statement, const Oplog& log, const Allowance& allowance,
-                   const FastReplay& fast) {
+                   const FastReplay& fast, const SpreadReplay& spread) {
   const Request& request = statement.request;
   const Cost cost = cost_of(log, request);
   allowance.require_work(cost.least_work);
   allowance.require_bytes(cost.bytes);
   Results results;
   try {
-    results = fast && cost.most_work <= static_cast<double>(allowance.work)
-                  ? fast(log, request)
-                  : replay(log, request, allowance.threads, allowance.work, allowance.stop);
+    if (fast && cost.most_work <= static_cast<double>(allowance.work)) {
+      results = fast(log, request);
+    } else if (spread) {
+      results = spread(log, request, allowance);
+    } else {
+      results = replay(log, request, allowance.threads, allowance.work, allowance.stop);
+    }
   } catch (const Error& error) {
     if (error.kind == ErrorKind::stopped) throw;
     // A want of memory, of work or of a sound device leaves the claim unchecked. Any other fault shows that

@@ -25,7 +25,7 @@ using FastReplay = std::function<Results(const Oplog&, const Request&)>;
 
 // Replays by `fast`, if there is one and the work cannot pass the allowance.
 void check_results(const RunStatement& statement, const Oplog& log, const Allowance& allowance,
-                   const FastReplay& fast = {});
+                   const FastReplay& fast = {}, const SpreadReplay& spread = {});
 
 // Gives the number of probe cases.
 uint64_t check_conformance_within(const ConformanceStatement& statement, const Allowance& allowance);

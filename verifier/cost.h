@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <stop_token>
 
 #include "oplog/job.h"
@@ -27,6 +28,9 @@ struct Allowance {
   void require_work(double needed) const;
   void require_bytes(double needed) const;
 };
+
+// The reference replay, spread over machines. It counts its work as replay() does.
+using SpreadReplay = std::function<Results(const Oplog&, const Request&, const Allowance&)>;
 
 Error work_error(uint64_t limit);
 void throw_if_stopped(const std::stop_token& stop);

@@ -134,7 +134,7 @@ VerifiedRun verify_opened_run(Opened opened, const VerifyOptions& options) {
           .statement;
     });
   }
-  check_results(statement, run.log, allowance_of(options));
+  check_results(statement, run.log, allowance_of(options), {}, options.spread);
   return run;
 }
 

@@ -11,6 +11,7 @@
 #include "certs/keys.h"
 #include "certs/statement.h"
 #include "oplog/oplog.h"
+#include "verifier/cost.h"
 
 namespace ketseal::verifier {
 
@@ -26,6 +27,7 @@ struct VerifyOptions {
   // Where to look for it. By default it is any certificate in the run's own folder.
   std::vector<std::filesystem::path> conformance;
   std::stop_token stop;  // A request ends the check with a `stopped` error.
+  SpreadReplay spread;
 };
 
 // Its signature, its probes and its consistency have been checked.

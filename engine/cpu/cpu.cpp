@@ -6,8 +6,10 @@
 #include <fstream>
 
 #include "engine/build_ids.h"
+#include "engine/cpu/frames/sampler.h"
 #include "engine/cpu/mutant.h"
 #include "engine/cpu/state.h"
+#include "engine/cpu/temper/replicas.h"
 #include "support/bits.h"
 #include "support/error.h"
 
@@ -51,6 +53,14 @@ class CpuDevice final : public Device {
   std::unique_ptr<State> start(const Oplog& log) override {
     return cpu::start_state(
         {log, cpu::Addressing(log.header), instructions_, threads_, tile_shape(log.header), block_qubits_});
+  }
+
+  std::unique_ptr<frames::Sampler> start_sampler(const frames::Job& job) override {
+    return cpu::start_sampler(job, *instructions_.frames, threads_);
+  }
+
+  std::unique_ptr<temper::Replicas> start_replicas(const temper::Job& job) override {
+    return cpu::start_replicas(job, *instructions_.temper, threads_);
   }
 
   TileShape tile_shape(const Header& header) const override {

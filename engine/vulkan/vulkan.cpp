@@ -3,9 +3,11 @@
 #include <bit>
 
 #include "engine/build_ids.h"
+#include "engine/vulkan/frames/sampler.h"
 #include "engine/vulkan/gpu.h"
 #include "engine/vulkan/products.h"
 #include "engine/vulkan/state.h"
+#include "engine/vulkan/temper/replicas.h"
 
 namespace ketseal {
 namespace {
@@ -47,6 +49,14 @@ class VulkanDevice final : public Device {
   }
 
   std::unique_ptr<State> start(const Oplog& log) override { return vulkan::start_state(gpu_, log); }
+
+  std::unique_ptr<frames::Sampler> start_sampler(const frames::Job& job) override {
+    return vulkan::start_sampler(job, gpu_);
+  }
+
+  std::unique_ptr<temper::Replicas> start_replicas(const temper::Job& job) override {
+    return vulkan::start_replicas(job, gpu_);
+  }
 
   std::vector<Routine> routines(uint32_t width) const override {
     return {Routine::mul_wide, width == 32 ? Routine::fx64 : Routine::fx128};

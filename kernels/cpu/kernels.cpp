@@ -1,15 +1,14 @@
 // Compiles the kernels once for each instruction set, and finds those that the processor runs.
 #include "kernels/cpu/kernels.h"
 
-// The kernels want vectors of a size known at compile time, and gain little from x86 before AVX2.
-#define HWY_DISABLED_TARGETS \
-  (HWY_SSSE3 | HWY_SSE4 | HWY_AVX3_DL | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128 | HWY_RVV)
+#include "kernels/cpu/targets.h"
 #undef HWY_TARGET_INCLUDE
 #define HWY_TARGET_INCLUDE "kernels/cpu/kernels.cpp"
 #include <hwy/foreach_target.h>
 
 #include "kernels/cpu/block-inl.h"
 #include "kernels/cpu/hash-inl.h"
+#include "kernels/cpu/kinds.h"
 #include "kernels/cpu/measure-inl.h"
 
 HWY_BEFORE_NAMESPACE();
@@ -66,7 +65,9 @@ constexpr InstructionSet kInstructionSet = {.name = HWY_TARGET == HWY_AVX3   ? "
                                             .narrow = {run_block<32>, narrow_signed_sums, collapse<uint32_t>},
                                             .wide = {run_block<64>, wide_signed_sums, collapse<uint64_t>},
                                             .answer = answer,
-                                            .hash_leaves = kHashLeaves};
+                                            .hash_leaves = kHashLeaves,
+                                            .frames = &ketseal::cpu::HWY_NAMESPACE::kFrameKernels,
+                                            .temper = &ketseal::cpu::HWY_NAMESPACE::kTemperKernels};
 
 }  // namespace ketseal::cpu::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

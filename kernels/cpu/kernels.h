@@ -55,6 +55,9 @@ struct Kernels {
                    size_t runs, unsigned shift);
 };
 
+struct FrameKernels;
+struct TemperKernels;
+
 struct InstructionSet {
   std::string_view name;
   unsigned lane_qubits = 0;
@@ -66,6 +69,8 @@ struct InstructionSet {
   // Each leaf is the pieces at these offsets from its start. Null where the vectors are too short to gain.
   LeafHashes (*hash_leaves)(const std::array<const std::byte*, kHashLanes>& leaves,
                             std::span<const size_t> pieces, size_t piece_bytes);
+  const FrameKernels* frames = nullptr;
+  const TemperKernels* temper = nullptr;
 };
 
 // Those that this processor runs, fastest first.

@@ -1,6 +1,6 @@
 find_program(GLSLANG NAMES glslang glslangValidator REQUIRED)
 find_program(SPIRV_VAL spirv-val REQUIRED)
-file(GLOB includes CONFIGURE_DEPENDS *.glsl interface.h)
+file(GLOB_RECURSE includes CONFIGURE_DEPENDS *.glsl interface.h)
 
 # The mutants are compiled in the same way.
 set(compile ${GLSLANG} --quiet --target-env vulkan1.1)
@@ -30,6 +30,8 @@ foreach(width 32 64)
 endforeach()
 ketseal_kernel(Hash hash.comp)
 ketseal_kernel(Probe probe.comp)
+include(frames/kernels.cmake)
+include(temper/kernels.cmake)
 
 add_custom_target(ketseal_spirv DEPENDS ${modules})
 set_property(GLOBAL APPEND PROPERTY KETSEAL_SPIRV_FILES ${modules})

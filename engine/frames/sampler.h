@@ -1,0 +1,12 @@
+#pragma once
+
+namespace ketseal::frames {
+
+struct Job {};
+
+class Sampler {
+ public:
+  virtual ~Sampler() = default;
+};
+
+}  // namespace ketseal::frames

@@ -1,0 +1,7 @@
+#pragma once
+
+namespace ketseal::cpu {
+
+struct FrameKernels {};
+
+}  // namespace ketseal::cpu

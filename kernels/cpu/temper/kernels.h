@@ -1,0 +1,7 @@
+#pragma once
+
+namespace ketseal::cpu {
+
+struct TemperKernels {};
+
+}  // namespace ketseal::cpu
