@@ -26,8 +26,16 @@ std::vector<DeviceInfo> list_devices();
 // What DeviceOptions::instruction_set may name on this processor, fastest first.
 std::vector<std::string> instruction_sets();
 
-// "auto" takes a hardware GPU if the op-log is large enough to gain and fits it, and otherwise the CPU. A
-// named device never falls back to another.
+// A rough guess at a job of any kind, from which "auto" chooses.
+struct JobSize {
+  double cpu_seconds = 0;  // On one thread. With 0, as for a job too narrow to fill a GPU, the CPU is taken.
+  uint64_t memory_bytes = 0;  // What the device must hold.
+};
+
+// "auto" takes a hardware GPU if the job is large enough to gain and fits it, and otherwise the CPU. A named
+// device never falls back to another.
+std::unique_ptr<Device> open_device_for(const DeviceOptions& options, const JobSize& size,
+                                        const Monitor& monitor = {});
 std::unique_ptr<Device> open_device(const DeviceOptions& options, const Oplog& log,
                                     const Monitor& monitor = {});
 
