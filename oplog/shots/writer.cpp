@@ -1,0 +1,181 @@
+#include "oplog/shots/writer.h"
+
+#include <charconv>
+#include <utility>
+
+#include "oplog/shots/words.h"
+#include "support/error.h"
+
+namespace ketseal::shots {
+namespace {
+
+constexpr size_t kPieceBytes = size_t{1} << 16;
+constexpr size_t kRoomBytes = 64;
+
+// The eight characters of each byte.
+constexpr std::array<uint64_t, 256> kDigits = [] {
+  std::array<uint64_t, 256> digits{};
+  for (unsigned byte = 0; byte < digits.size(); ++byte) {
+    for (unsigned k = 0; k < 8; ++k) digits[byte] |= uint64_t{'0' + (byte >> k & 1)} << 8 * k;
+  }
+  return digits;
+}();
+
+bool lie_as_b8(const Rows& rows) {
+  if (rows.first_bit != 0 || rows.stride != row_bytes(rows.bits)) return false;
+  if (rows.bits % 8 == 0) return true;
+  unsigned last_bytes = 0;
+  for (size_t shot = 1; shot <= rows.count; ++shot) last_bytes |= rows.data[shot * rows.stride - 1];
+  return last_bytes >> rows.bits % 8 == 0;
+}
+
+}  // namespace
+
+Writer::Writer(Format format, const Columns& columns, Sink sink, bool observables_first)
+    : format_(format),
+      columns_(columns),
+      sink_(std::move(sink)),
+      observables_first_(observables_first),
+      buffer_(kPieceBytes + kRoomBytes, '\0') {}
+
+void Writer::write(const Rows& rows) {
+  switch (format_) {
+    case Format::text01: return write_01(rows);
+    case Format::b8: return write_b8(rows);
+    case Format::r8: return write_r8(rows);
+    case Format::ptb64: return write_ptb64(rows);
+    case Format::hits: return write_hits(rows);
+    case Format::dets: return write_dets(rows);
+  }
+}
+
+void Writer::finish() {
+  if (group_shots_ != 0) throw Error(ErrorKind::usage, "the format ptb64 needs a multiple of 64 shots");
+  flush();
+}
+
+void Writer::write_01(const Rows& rows) {
+  for (size_t shot = 0; shot < rows.count; ++shot) {
+    for (uint64_t bit = 0; bit < rows.bits; bit += 64) {
+      const uint64_t word = word_at(rows, shot, bit);
+      char* text = room();
+      for (size_t k = 0; k < 64; k += 8) std::memcpy(text + k, &kDigits[word >> k & 0xFF], 8);
+      used_ += std::min<uint64_t>(rows.bits - bit, 64);
+    }
+    put('\n');
+  }
+}
+
+void Writer::write_b8(const Rows& rows) {
+  if (lie_as_b8(rows)) {
+    flush();
+    sink_({reinterpret_cast<const char*>(rows.data), rows.count * rows.stride});
+    return;
+  }
+  for (size_t shot = 0; shot < rows.count; ++shot) {
+    for (uint64_t bit = 0; bit < rows.bits; bit += 64) {
+      put_word(word_at(rows, shot, bit), row_bytes(std::min<uint64_t>(rows.bits - bit, 64)));
+    }
+  }
+}
+
+// Each byte counts the zeros before a 1, except that 255 is followed by no 1. A last 1 ends the shot.
+void Writer::write_r8(const Rows& rows) {
+  constexpr uint64_t kLongestRun = 255;
+  for (size_t shot = 0; shot < rows.count; ++shot) {
+    uint64_t next = 0;
+    const auto put_run = [&](uint64_t one) {
+      for (; one - next >= kLongestRun; next += kLongestRun) put(static_cast<char>(kLongestRun));
+      put(static_cast<char>(one - next));
+      next = one + 1;
+    };
+    for_each_one(rows, shot, put_run);
+    put_run(rows.bits);
+  }
+}
+
+void Writer::write_ptb64(const Rows& rows) {
+  const size_t bytes = row_bytes(rows.bits);
+  for (size_t shot = 0; shot < rows.count;) {
+    const Rows some = rows.shots(shot, std::min(rows.count - shot, kGroupShots - group_shots_));
+    shot += some.count;
+    if (some.count == kGroupShots) {
+      write_group(some);
+      continue;
+    }
+    group_.resize(kGroupShots * bytes);
+    pack(some, std::span(group_).subspan(group_shots_ * bytes));
+    group_shots_ = (group_shots_ + some.count) % kGroupShots;
+    if (group_shots_ == 0) write_group(whole_rows(group_.data(), kGroupShots, rows.bits));
+  }
+}
+
+void Writer::write_group(const Rows& rows) {
+  Square square;
+  for (uint64_t bit = 0; bit < rows.bits; bit += 64) {
+    for (size_t shot = 0; shot < kGroupShots; ++shot) square[shot] = word_at(rows, shot, bit);
+    transpose(square);
+    for (size_t k = 0; k < std::min<uint64_t>(rows.bits - bit, 64); ++k) put_word(square[k], 8);
+  }
+}
+
+void Writer::write_hits(const Rows& rows) {
+  for (size_t shot = 0; shot < rows.count; ++shot) {
+    bool first = true;
+    for_each_one(rows, shot, [&](uint64_t one) {
+      if (!first) put(',');
+      put_number(one);
+      first = false;
+    });
+    put('\n');
+  }
+}
+
+void Writer::write_dets(const Rows& rows) {
+  struct Part {
+    char letter;
+    Rows rows;
+  };
+  std::array parts = {
+      Part{'M', rows.columns(0, columns_.measurements)},
+      Part{'D', rows.columns(columns_.measurements, columns_.detectors)},
+      Part{'L', rows.columns(columns_.measurements + columns_.detectors, columns_.observables)}};
+  if (observables_first_) std::swap(parts[1], parts[2]);
+  for (size_t shot = 0; shot < rows.count; ++shot) {
+    for (const char letter : {'s', 'h', 'o', 't'}) put(letter);
+    for (const Part& part : parts) {
+      for_each_one(part.rows, shot, [&](uint64_t one) {
+        put(' ');
+        put(part.letter);
+        put_number(one);
+      });
+    }
+    put('\n');
+  }
+}
+
+char* Writer::room() {
+  if (used_ >= kPieceBytes) flush();
+  return &buffer_[used_];
+}
+
+void Writer::put(char byte) {
+  *room() = byte;
+  ++used_;
+}
+
+void Writer::put_word(uint64_t word, size_t bytes) {
+  std::memcpy(room(), &word, sizeof word);
+  used_ += bytes;
+}
+
+void Writer::put_number(uint64_t number) {
+  char* text = room();
+  used_ += static_cast<size_t>(std::to_chars(text, text + kRoomBytes, number).ptr - text);
+}
+
+void Writer::flush() {
+  if (used_ != 0) sink_({buffer_.data(), std::exchange(used_, 0)});
+}
+
+}  // namespace ketseal::shots
