@@ -1,6 +1,5 @@
 """keygen, signed runs and verify."""
 
-import base64
 import hashlib
 import json
 import math
@@ -8,9 +7,9 @@ import os
 import resource
 
 import pytest
-from cryptography.hazmat.primitives.serialization import load_pem_private_key
 
 from conftest import QASM2, QASM3
+from forging import forge, read_statement
 
 GATES = "u3(0.4,0.2,0.9) q[0];\ncx q[0],q[2];\nry(0.7) q[2];\nswap q[0],q[40];\nh q[1];\nrzz(0.3) q[1],q[2];\n"
 STATIC = f"{QASM2}qreg q[70];\ncreg c[2];\n{GATES}measure q[40] -> c[0];\nmeasure q[2] -> c[1];\n"
@@ -29,19 +28,12 @@ def files(ketseal):
 
 
 def statement_of(ketseal):
-    return json.loads(base64.b64decode(json.loads((ketseal.folder / "r.cert.json").read_text())["payload"]))
+    return read_statement(ketseal.folder / "r.cert.json")
 
 
 def resign(ketseal, change):
     """Changes the certificate's predicate, and signs it again with the same key."""
-    envelope, statement = json.loads((ketseal.folder / "r.cert.json").read_text()), statement_of(ketseal)
-    change(statement["predicate"])
-    payload, kind = json.dumps(statement).encode(), envelope["payloadType"].encode()
-    private_key = load_pem_private_key((ketseal.folder / "k.key").read_bytes(), None)
-    signature = private_key.sign(b"DSSEv1 %d %s %d %s" % (len(kind), kind, len(payload), payload))
-    envelope["payload"] = base64.b64encode(payload).decode()
-    envelope["signatures"][0]["sig"] = base64.b64encode(signature).decode()
-    ketseal.write("r.cert.json", json.dumps(envelope))
+    forge(ketseal.folder / "r.cert.json", lambda statement: change(statement["predicate"]), ketseal.folder / "k.key")
 
 
 def sign_as_an_old_release(ketseal, source, *options):
@@ -93,7 +85,7 @@ def test_the_report_keeps_apart_what_is_proved_and_what_is_claimed(ketseal):
 
 
 @pytest.mark.parametrize(
-    ("options", "field", "forge"),
+    ("options", "field", "change"),
     [
         ((), "likely", lambda predicate: predicate["likely"][0].update(weight="1")),
         (("--amplitudes", 0), "amplitudes", lambda predicate: predicate["amplitudes"][0].reverse()),
@@ -106,9 +98,9 @@ def test_the_report_keeps_apart_what_is_proved_and_what_is_claimed(ketseal):
         (("--shots", 99, "--memory"), "memory", lambda predicate: predicate.update(memory_digest="0" * 64)),
     ],
 )
-def test_the_certificate_covers_whatever_is_printed(ketseal, ketseal_verify, options, field, forge):
+def test_the_certificate_covers_whatever_is_printed(ketseal, ketseal_verify, options, field, change):
     assert field in ketseal.json("run", ketseal.write("in.qasm", STATIC), *options, *SIGN)
-    resign(ketseal, forge)
+    resign(ketseal, change)
     failure = ketseal_verify.json(*VERIFY, status=1)
     assert (failure["verified"], failure["error"]["kind"]) == (False, "check")
     assert field in failure["error"]["message"]
