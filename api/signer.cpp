@@ -12,15 +12,17 @@
 namespace ketseal {
 namespace {
 
-SourceRecord record_source(std::string_view text, const CompileOptions& options, std::string name) {
-  return {.name = std::move(name),
-          .digest = to_hex(Sha256().add(text).finish()),
-          .release = std::string(kCompilerRelease),
-          .width = options.width,
-          .tolerance = options.tolerance,
-          .max_trips = options.max_trips,
-          .parameters = options.parameters,
-          .fuse = options.fuse};
+Subject subject_of(const Program& program) {
+  return {[&program](const Sink& sink) { write_oplog(program.log, sink); }, program.path, program.source,
+          ".qasm"};
+}
+
+void record_options(SourceRecord& record, const CompileOptions& options) {
+  record.width = options.width;
+  record.tolerance = options.tolerance;
+  record.max_trips = options.max_trips;
+  record.parameters = options.parameters;
+  record.fuse = options.fuse;
 }
 
 bool holds_statement(const std::filesystem::path& path, const std::string& digest) {
@@ -33,17 +35,20 @@ bool holds_statement(const std::filesystem::path& path, const std::string& diges
 
 }  // namespace
 
-Signer::Signer(const Program& program, const Signing& signing)
-    : program_(program),
+Signer::Signer(const Program& program, const Signing& signing) : Signer(subject_of(program), signing) {
+  program_ = &program;
+}
+
+Signer::Signer(const Subject& subject, const Signing& signing)
+    : subject_(subject),
       key_(load_private_key(signing.key, signing.passphrase)),
       oplog_path_(with_suffix(signing.base, ".oplog")),
-      source_path_(with_suffix(signing.base, ".qasm")) {
+      source_path_(with_suffix(signing.base, subject.source_ending)) {
   // An input that already has the name of its copy stays as it is.
-  if (program.source || !same_file(program.path, oplog_path_)) {
-    files_.push_back({oplog_path_, [&program](const Sink& sink) { write_oplog(program.log, sink); }});
-  }
-  if (program.source && !same_file(program.path, source_path_)) {
-    files_.push_back({source_path_, [&text = *program.source](const Sink& sink) { sink(text); }});
+  if (subject.source || !same_file(subject.path, oplog_path_))
+    files_.push_back({oplog_path_, subject.write_oplog});
+  if (subject.source && !same_file(subject.path, source_path_)) {
+    files_.push_back({source_path_, [text = *subject.source](const Sink& sink) { sink(text); }});
   }
   if (signing.conformance) cite(*signing.conformance);
   files_.push_back({with_suffix(signing.base, kCertificateEnding)});
@@ -67,7 +72,8 @@ void Signer::cite(const std::filesystem::path& path) {
 }
 
 void Signer::probe_device(Device& device) {
-  add_implementation(probe_for_run(device, program_.log.header.width));
+  add_implementation(program_ != nullptr ? probe_for_run(device, program_->log.header.width)
+                                         : probe_for_batch(device));
 }
 
 void Signer::add_implementation(ProbedImplementation probed) {
@@ -83,14 +89,29 @@ void Signer::add_implementation(ProbedImplementation probed) {
 
 std::filesystem::path Signer::sign_run(const Request& request, const Results& results,
                                        Overwrite overwrite) const {
-  RunStatement statement = describe_run(program_.log, request, results, program_.error_bound.translation);
-  statement.oplog_name = oplog_path_.filename();
-  statement.implementations = implementations_;
-  if (citation_) statement.conformance = {citation_->digest};
-  if (program_.source) {
-    statement.source = record_source(*program_.source, program_.options, source_path_.filename());
+  RunStatement statement = describe_run(program_->log, request, results, program_->error_bound.translation);
+  static_cast<Provenance&>(statement) = provenance(statement.oplog_digest);
+  if (statement.source) record_options(*statement.source, program_->options);
+  return publish(to_json(statement), overwrite);
+}
+
+std::filesystem::path Signer::sign_batch(BatchStatement statement, Overwrite overwrite) const {
+  static_cast<Provenance&>(statement) = provenance(digest_of(subject_.write_oplog));
+  return publish(to_json(statement), overwrite);
+}
+
+Provenance Signer::provenance(std::string oplog_digest) const {
+  Provenance provenance = {oplog_path_.filename(), std::move(oplog_digest), implementations_};
+  if (citation_) provenance.conformance = {citation_->digest};
+  if (subject_.source) {
+    provenance.source = {source_path_.filename(), to_hex(Sha256().add(*subject_.source).finish()),
+                         std::string(kCompilerRelease)};
   }
-  const std::string certificate = seal(to_json(statement), key_);
+  return provenance;
+}
+
+std::filesystem::path Signer::publish(const std::string& statement, Overwrite overwrite) const {
+  const std::string certificate = seal(statement, key_);
   std::vector<OutputFile> files = files_;
   files.back().write = [&](const Sink& sink) { sink(certificate); };
   write_files(files, overwrite);

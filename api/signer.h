@@ -1,12 +1,15 @@
 #pragma once
 
 #include <filesystem>
+#include <functional>
 #include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 #include "api/program.h"
 #include "api/run.h"
+#include "certs/batch_statement.h"
 #include "certs/conformance_statement.h"
 #include "certs/keys.h"
 #include "certs/run_statement.h"
@@ -14,21 +17,32 @@
 
 namespace ketseal {
 
+// A frames or temper op-log, and where it came from. What these refer to must outlive the Signer.
+struct Subject {
+  std::function<void(const Sink&)> write_oplog;  // Its canonical bytes.
+  std::filesystem::path path;                    // Of the source or the op-log that was read; empty if none.
+  std::optional<std::string_view> source;        // The text that it was compiled from.
+  std::string_view source_ending;                // Of that text's copy, such as ".stim".
+};
+
 // The steps that turn a run into evidence. The program must outlive it.
 class Signer {
  public:
-  // Loads the key, and the conformance certificate to cite.
+  // These load the key, and the conformance certificate to cite.
   Signer(const Program& program, const Signing& signing);
+  Signer(const Subject& subject, const Signing& signing);
 
-  // What sign_run() will write, in order. The last is the certificate, whose content is not known yet.
+  // What signing will write, in order. The last is the certificate, whose content is not known yet.
   const std::vector<OutputFile>& files() const { return files_; }
   // Adds the device. Throws a device error unless its products are the verifier's.
   void probe_device(Device& device);
   // Adds one that is probed already, such as one from a checkpoint. Throws a check error if the cited
   // certificate is about another build, device or driver.
   void add_implementation(ProbedImplementation probed);
-  // Returns the certificate's name.
+  // These return the certificate's name. The first needs a Program, and the second a Subject, from which it
+  // fills in the statement's Provenance.
   std::filesystem::path sign_run(const Request& request, const Results& results, Overwrite overwrite) const;
+  std::filesystem::path sign_batch(BatchStatement statement, Overwrite overwrite) const;
 
  private:
   struct Citation {
@@ -38,8 +52,11 @@ class Signer {
   };
 
   void cite(const std::filesystem::path& path);
+  Provenance provenance(std::string oplog_digest) const;
+  std::filesystem::path publish(const std::string& statement, Overwrite overwrite) const;
 
-  const Program& program_;
+  Subject subject_;
+  const Program* program_ = nullptr;
   PrivateKey key_;
   std::filesystem::path oplog_path_;
   std::filesystem::path source_path_;

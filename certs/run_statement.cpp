@@ -33,9 +33,7 @@ void record_shots(ResultRecord& record, const Readout& readout, const Results& r
 }  // namespace
 
 std::string oplog_digest(const Oplog& log) {
-  Sha256 hash;
-  write_oplog(log, [&](std::string_view bytes) { hash.add(bytes); });
-  return to_hex(hash.finish());
+  return digest_of([&](const Sink& sink) { write_oplog(log, sink); });
 }
 
 bool seed_matters(const Oplog& log, const Request& request) {
@@ -65,12 +63,12 @@ std::string conformance_copy_name(std::string_view digest) {
 RunStatement describe_run(const Oplog& log, const Request& request, const Results& results,
                           double translation_bound) {
   const double rounding = rounding_bound(log);
-  return {.oplog_digest = oplog_digest(log),
-          .width = log.header.width,
-          .error_bound = {rounding, translation_bound, total_bound(rounding, translation_bound)},
-          .request = request,
-          .seeded = seed_matters(log, request),
-          .results = record_results(log, request, results)};
+  return {{.oplog_digest = oplog_digest(log)},
+          log.header.width,
+          {rounding, translation_bound, total_bound(rounding, translation_bound)},
+          request,
+          seed_matters(log, request),
+          record_results(log, request, results)};
 }
 
 }  // namespace ketseal

@@ -1,14 +1,13 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
 #include <vector>
 
-#include "certs/implementation.h"
+#include "certs/provenance.h"
 #include "oplog/job.h"
 #include "oplog/oplog.h"
 
@@ -28,27 +27,10 @@ std::string oplog_digest(const Oplog& log);
 
 bool seed_matters(const Oplog& log, const Request& request);
 
-struct ProbedImplementation {
-  Implementation implementation;
-  std::vector<ProbeResult> probes;
-};
-
 struct ErrorBound {
   double rounding = 0;
   double translation = 0;  // The compiler's claim; 0 without a source.
   double total = 0;
-};
-
-// What the op-log was compiled from. The options are the compiler's CompileOptions.
-struct SourceRecord {
-  std::string name;     // Of its copy beside the certificate.
-  std::string digest;   // SHA-256, in hex.
-  std::string release;  // Of the compiler.
-  uint32_t width = 0;
-  double tolerance = 0;
-  uint32_t max_trips = 0;
-  std::map<std::string, std::string> parameters;
-  bool fuse = true;
 };
 
 // Results as a certificate has them. Strings of digits are exact integers.
@@ -81,19 +63,18 @@ ResultRecord record_results(const Oplog& log, const Request& request, const Resu
 // Such as `state_digest is "ab...", but replay gives "cd..."`; nothing if the two agree in every field.
 std::optional<std::string> first_difference(const ResultRecord& claimed, const ResultRecord& replayed);
 
-struct RunStatement {
-  std::string oplog_name;  // A file name, with no folder.
-  std::string oplog_digest;
-  std::vector<ProbedImplementation> implementations;
+struct RunStatement : Provenance {
   uint32_t width = 32;
   ErrorBound error_bound;
-  std::optional<SourceRecord> source;
   Request request;
   bool seeded = false;  // The seed is left out unless it matters.
   ResultRecord results;
-  std::vector<std::string>
-      conformance;  // The statement digests of the conformance certificates that it cites.
 };
+
+// What each of its implementations must have probed.
+inline Routine needed_routine(const RunStatement& statement) {
+  return statement.width == 32 ? Routine::fx64 : Routine::fx128;
+}
 
 // What a cited certificate's copy is called, which all runs in one folder share.
 std::string conformance_copy_name(std::string_view digest);

@@ -68,20 +68,34 @@ ErrorBound read_bound(JsonValue json) {
   return {json["rounding"].number(), json["translation"].number(), json["total"].number()};
 }
 
-SourceRecord read_source(JsonValue json) {
+std::vector<std::string> read_citations(const std::optional<JsonValue>& json) {
+  if (json && (json->items().size() == 0 || json->items().size() > kCitations))
+    json->expected(fmt::format("1 to {} digests", kCitations));
+  return read_list(json, read_digest);
+}
+
+Provenance read_provenance(JsonValue subject, JsonValue predicate) {
+  Provenance provenance = {.oplog_name = read_text(subject["name"]),
+                           .oplog_digest = read_text(subject["digest"]["sha256"]),
+                           .implementations = read_list(predicate["implementations"], read_implementation),
+                           .conformance = read_citations(predicate.find("conformance"))};
+  if (const std::optional<JsonValue> source = predicate.find("source")) {
+    provenance.source = {read_text((*source)["name"]), read_text((*source)["sha256"]),
+                         read_text((*source)["release"])};
+  }
+  return provenance;
+}
+
+void read_options(SourceRecord& source, JsonValue json) {
   json.allow_only({"name", "sha256", "release", "options"});
   const JsonValue options = json["options"];
   options.allow_only({"width", "tolerance", "max_trips", "parameters", "fuse"});
-  SourceRecord source = {.name = read_text(json["name"]),
-                         .digest = read_text(json["sha256"]),
-                         .release = read_text(json["release"]),
-                         .width = options["width"].uint32(),
-                         .tolerance = options["tolerance"].number(),
-                         .max_trips = options["max_trips"].uint32(),
-                         .fuse = options["fuse"].boolean()};
+  source.width = options["width"].uint32();
+  source.tolerance = options["tolerance"].number();
+  source.max_trips = options["max_trips"].uint32();
+  source.fuse = options["fuse"].boolean();
   for (const JsonValue parameter : options["parameters"].members())
     source.parameters.emplace(parameter.key(), parameter.string());
-  return source;
 }
 
 Fixed read_amplitude(JsonValue json) {
@@ -107,12 +121,6 @@ ResultRecord::Sums read_sums(JsonValue json) {
 PassedPart read_part(JsonValue json) {
   json.allow_only({"name", "cases", "runs"});
   return {read_filled_text(json["name"]), read_count(json["cases"]), read_count(json["runs"])};
-}
-
-std::vector<std::string> read_citations(const std::optional<JsonValue>& json) {
-  if (json && (json->items().size() == 0 || json->items().size() > kCitations))
-    json->expected(fmt::format("1 to {} digests", kCitations));
-  return read_list(json, read_digest);
 }
 
 // The enumerator that has this name.
@@ -153,17 +161,11 @@ RunStatement read_run(JsonValue root) {
   predicate.allow_only({"implementations", "width", "error_bound", "source", "request", "state_digest",
                         "weight", "amplitudes", "likely", "counts", "counts_digest", "memory_digest",
                         "expectations", "conformance"});
-  const std::optional<JsonValue> source = predicate.find("source");
-  return {.oplog_name = read_text(subject["name"]),
-          .oplog_digest = read_text(subject["digest"]["sha256"]),
-          .implementations = read_list(predicate["implementations"], read_implementation),
-          .width = predicate["width"].uint32(),
-          .error_bound = read_bound(predicate["error_bound"]),
-          .source = source ? std::optional(read_source(*source)) : std::nullopt,
-          .request = read_request(predicate["request"]),
-          .seeded = predicate["request"].find("seed").has_value(),
-          .results = read_results(predicate),
-          .conformance = read_citations(predicate.find("conformance"))};
+  RunStatement statement = {read_provenance(subject, predicate),           predicate["width"].uint32(),
+                            read_bound(predicate["error_bound"]),          read_request(predicate["request"]),
+                            predicate["request"].find("seed").has_value(), read_results(predicate)};
+  if (statement.source) read_options(*statement.source, predicate["source"]);
+  return statement;
 }
 
 ConformanceStatement read_conformance(JsonValue root) {

@@ -4,6 +4,7 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
+#include "certs/batch_statement.h"
 #include "certs/result_json.h"
 #include "certs/statement.h"
 #include "support/error.h"
@@ -47,18 +48,47 @@ Json json_of(const Finding& finding) {
   return json;
 }
 
-Json json_of(const SourceRecord& source) {
+Json options_of(const SourceRecord& source) {
   // JSON has no infinity, and no bound is above the largest double.
   const double tolerance = std::min(source.tolerance, std::numeric_limits<double>::max());
-  return {{"name", source.name},
-          {"sha256", source.digest},
-          {"release", source.release},
-          {"options",
-           {{"width", source.width},
-            {"tolerance", tolerance},
-            {"max_trips", source.max_trips},
-            {"parameters", source.parameters},
-            {"fuse", source.fuse}}}};
+  return {{"width", source.width},
+          {"tolerance", tolerance},
+          {"max_trips", source.max_trips},
+          {"parameters", source.parameters},
+          {"fuse", source.fuse}};
+}
+
+void add_provenance(Json& predicate, const Provenance& provenance) {
+  Json& implementations = predicate["implementations"] = Json::array();
+  for (const ProbedImplementation& probed : provenance.implementations)
+    implementations.push_back(json_of(probed));
+  if (const auto& source = provenance.source)
+    predicate["source"] = {{"name", source->name}, {"sha256", source->digest}, {"release", source->release}};
+  if (!provenance.conformance.empty()) predicate["conformance"] = provenance.conformance;
+}
+
+Json json_of(const ShotsRecord& record) {
+  const auto& [request, shape] = record;
+  return {{"request",
+           {{"output", kOutputNames.at(static_cast<size_t>(request.output))},
+            {"skip_reference", request.skip_reference},
+            {"sweep", request.sweep}}},
+          {"shape",
+           {{"measurements", shape.measurements},
+            {"detectors", shape.detectors},
+            {"observables", shape.observables}}}};
+}
+
+Json json_of(const TotalsRecord& record) {
+  Json sums = Json::array();
+  for (const auto& values : record.sums) {
+    Json& named = sums.emplace_back(Json::object());
+    for (size_t k = 0; k < values.size(); ++k) named[std::string(temper::kSumNames[k])] = values[k];
+  }
+  return {{"lowest_energy", record.lowest_energy},
+          {"lowest_sample", std::to_string(record.lowest_sample)},
+          {"round_trips", std::to_string(record.round_trips)},
+          {"sums", sums}};
 }
 
 Json json_of(const Request& request, bool seeded) {
@@ -129,6 +159,20 @@ std::optional<FieldDifference> find_difference(const Json* first, const Json* se
   return std::nullopt;
 }
 
+std::optional<FieldDifference> find_difference(const Json& first, const Json& second) {
+  std::optional<FieldDifference> found = find_difference(&first, &second, "");
+  if (!found) return std::nullopt;
+  // The path may hold a key from a certificate, and so is made safe to print.
+  found->field = quote_briefly(std::string_view(found->field).substr(1));
+  std::erase(found->field, '"');
+  return found;
+}
+
+std::optional<std::string> in_words(const std::optional<FieldDifference>& found) {
+  if (!found) return std::nullopt;
+  return fmt::format("{} is {}, but replay gives {}", found->field, found->first, found->second);
+}
+
 std::string in_toto(std::string_view name, std::string_view digest, std::string_view type, Json predicate) {
   const Json subject = {{"name", name}, {"digest", {{"sha256", digest}}}};
   const Json root = {{"_type", kStatementType},
@@ -142,16 +186,26 @@ std::string in_toto(std::string_view name, std::string_view digest, std::string_
 
 std::string to_json(const RunStatement& statement) {
   Json predicate = json_of(statement.results);
-  Json& implementations = predicate["implementations"] = Json::array();
-  for (const ProbedImplementation& probed : statement.implementations)
-    implementations.push_back(json_of(probed));
+  add_provenance(predicate, statement);
   predicate["width"] = statement.width;
   const auto& [rounding, translation, total] = statement.error_bound;
   predicate["error_bound"] = {{"rounding", rounding}, {"translation", translation}, {"total", total}};
-  if (statement.source) predicate["source"] = json_of(*statement.source);
+  if (statement.source) predicate["source"]["options"] = options_of(*statement.source);
   predicate["request"] = json_of(statement.request, statement.seeded);
-  if (!statement.conformance.empty()) predicate["conformance"] = statement.conformance;
   return in_toto(statement.oplog_name, statement.oplog_digest, kRunPredicateType, std::move(predicate));
+}
+
+std::string to_json(const BatchStatement& statement) {
+  Json predicate = std::visit([](const auto& record) { return json_of(record); }, statement.record);
+  add_provenance(predicate, statement);
+  const auto& [seed, first, count] = statement.batch;
+  predicate["batch"] = {
+      {"seed", std::to_string(seed)}, {"first", std::to_string(first)}, {"count", std::to_string(count)}};
+  predicate[std::string(statement.root_name())] = statement.root;
+  Json& parts = predicate["parts"] = Json::array();
+  for (const Digest& part : statement.parts) parts.push_back(to_hex(part));
+  return in_toto(statement.oplog_name, statement.oplog_digest,
+                 statement.is_frames() ? kFramesPredicateType : kTemperPredicateType, std::move(predicate));
 }
 
 std::string to_json(const ConformanceStatement& statement) {
@@ -203,19 +257,15 @@ std::optional<FieldDifference> differing_field(const ResultRecord& first, const 
   // Another state explains any other difference.
   if (first.state_digest != second.state_digest)
     return FieldDifference{"state_digest", in_brief(first.state_digest), in_brief(second.state_digest)};
-  const Json one = json_of(first), other = json_of(second);
-  std::optional<FieldDifference> found = find_difference(&one, &other, "");
-  if (!found) return std::nullopt;
-  // The path may hold a key from a certificate, and so is made safe to print.
-  found->field = quote_briefly(std::string_view(found->field).substr(1));
-  std::erase(found->field, '"');
-  return found;
+  return find_difference(json_of(first), json_of(second));
 }
 
 std::optional<std::string> first_difference(const ResultRecord& claimed, const ResultRecord& replayed) {
-  const std::optional<FieldDifference> found = differing_field(claimed, replayed);
-  if (!found) return std::nullopt;
-  return fmt::format("{} is {}, but replay gives {}", found->field, found->first, found->second);
+  return in_words(differing_field(claimed, replayed));
+}
+
+std::optional<std::string> first_difference(const TotalsRecord& claimed, const TotalsRecord& replayed) {
+  return in_words(find_difference(json_of(claimed), json_of(replayed)));
 }
 
 }  // namespace ketseal

@@ -13,7 +13,9 @@
 #include "support/parallel.h"
 #include "verifier/archive.h"
 #include "verifier/attempts.h"
+#include "verifier/conformance.h"
 #include "verifier/policy.h"
+#include "verifier/probes.h"
 
 // Files are taken in two rounds. In the first, each thread takes files on its own, with its share of the
 // memory and little work. What does not fit is then taken one at a time, with all the threads and all the
@@ -144,7 +146,7 @@ class Auditor {
         outcome = check_run(*run, allowance, examined);
       } else if (const auto* conformance = std::get_if<ConformanceStatement>(&statement)) {
         outcome = attempts_.once(examined.digest, allowance,
-                                 [&](Attempt&) { check_conformance_within(*conformance, allowance); });
+                                 [&](Attempt&) { check_conformance(*conformance, allowance); });
       }
     });
     examined.replayed = result.answer;
@@ -186,12 +188,11 @@ class Auditor {
     examined.qubits = candidates_[k].qubits;
     examined.ops = candidates_[k].ops;
 
-    check_recipes(run, allowance);
-    for (const ProbedImplementation& probed : run.implementations) {
-      for (const ProbeResult& probe : probed.probes) {
-        Attempt answers = attempts_.once(key_of(probe), allowance, [&](Attempt&) { check_answers(probe); });
-        if (!answers.ok()) return answers;
-      }
+    const std::vector<ProbeResult> probes = distinct_probes(run.implementations, needed_routine(run));
+    check_recipes(probes, allowance);
+    for (const ProbeResult& probe : probes) {
+      Attempt answers = attempts_.once(key_of(probe), allowance, [&](Attempt&) { check_answers(probe); });
+      if (!answers.ok()) return answers;
     }
     allowance.require_work(static_cast<double>(file.bytes) * kOplogByteWork);
     return attempts_.once(key_of(run), allowance,

@@ -2,7 +2,6 @@
 
 #include <cstdint>
 #include <functional>
-#include <span>
 #include <string>
 
 #include "certs/statement.h"
@@ -16,10 +15,6 @@ namespace ketseal::verifier {
 // Its width, seed and bound.
 void check_against_oplog(const RunStatement& statement, const Oplog& log);
 
-// That each implementation has the probes that it needs, and that they fit the allowance. Gives their cases.
-uint64_t check_recipes(const RunStatement& statement, const Allowance& allowance);
-void check_answers(const ProbeResult& probe);
-
 // Stands in for the reference replay. It need not count its work.
 using FastReplay = std::function<Results(const Oplog&, const Request&)>;
 
@@ -27,12 +22,9 @@ using FastReplay = std::function<Results(const Oplog&, const Request&)>;
 void check_results(const RunStatement& statement, const Oplog& log, const Allowance& allowance,
                    const FastReplay& fast = {}, const SpreadReplay& spread = {});
 
-// Gives the number of probe cases.
-uint64_t check_conformance_within(const ConformanceStatement& statement, const Allowance& allowance);
-
 // That each implementation of the run is the subject of a conformance certificate that it cites. `find` gives
 // the verified statement with a digest, or throws.
-void check_citations(const RunStatement& statement,
+void check_citations(const Provenance& statement,
                      const std::function<ConformanceStatement(const std::string& digest)>& find);
 
 }  // namespace ketseal::verifier

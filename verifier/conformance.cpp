@@ -7,13 +7,10 @@
 
 #include "support/error.h"
 #include "support/json.h"
-#include "support/parallel.h"
-#include "verifier/replay.h"
+#include "verifier/probes.h"
 
 namespace ketseal::verifier {
 namespace {
-
-constexpr uint64_t kProbeCases = uint64_t{1} << 28;
 
 void require(bool holds, const std::string& otherwise) {
   if (!holds) throw Error(ErrorKind::check, otherwise);
@@ -30,28 +27,7 @@ void require_probe(std::span<const ProbeResult> probes, Routine routine, uint64_
 
 }  // namespace
 
-uint64_t recompute_probes(std::span<const ProbeResult> probes, unsigned threads) {
-  uint64_t cases = 0;
-  for (const auto& [recipe, answers_digest] : probes) {
-    require(recipe.seeded_cases >= kRunProbeCases,
-            fmt::format("the probe of {} has {} seeded cases, but needs {}", name_of(recipe.routine),
-                        recipe.seeded_cases, kRunProbeCases));
-    cases += case_count(recipe);
-    if (cases > kProbeCases)
-      throw Error(ErrorKind::limit,
-                  fmt::format("the probes have more cases than the limit of {}", kProbeCases));
-  }
-  std::vector<std::string> truths(probes.size());
-  parallel_for(probes.size(), threads,
-               [&](uint64_t k, unsigned) { truths[k] = run_probe(probes[k].recipe, answer).answers_digest; });
-  for (size_t k = 0; k < probes.size(); ++k) {
-    require(truths[k] == probes[k].answers_digest,
-            fmt::format("the answers to the probe of {} are wrong", name_of(probes[k].recipe.routine)));
-  }
-  return cases;
-}
-
-uint64_t check_conformance(const ConformanceStatement& statement, unsigned threads) {
+uint64_t check_conformance(const ConformanceStatement& statement, const Allowance& allowance) {
   const auto [total, caught] = statement.mutants;
   require(total > 0, "the suite ran against no mutants");
   require(caught == total, fmt::format("the suite caught {} mutants of {}", caught, total));
@@ -69,7 +45,7 @@ uint64_t check_conformance(const ConformanceStatement& statement, unsigned threa
   }
   require_probe(probes, Routine::fx64, kConformanceProbeCases);
   require_probe(probes, Routine::fx128, kRunProbeCases);
-  return recompute_probes(probes, threads);
+  return check_probes(probes, allowance);
 }
 
 }  // namespace ketseal::verifier

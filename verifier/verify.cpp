@@ -10,6 +10,8 @@
 #include "support/json.h"
 #include "verifier/archive.h"
 #include "verifier/checks.h"
+#include "verifier/conformance.h"
+#include "verifier/probes.h"
 
 namespace ketseal::verifier {
 namespace {
@@ -82,7 +84,7 @@ void load_oplog(VerifiedRun& run, const std::vector<fs::path>& candidates) {
 VerifiedConformance verify_conformance(Opened opened, const VerifyOptions& options) {
   VerifiedConformance verified = {take_statement<ConformanceStatement>(opened, "conformance"), opened.signer,
                                   opened.path};
-  verified.probe_cases = check_conformance_within(verified.statement, allowance_of(options));
+  verified.probe_cases = check_conformance(verified.statement, allowance_of(options));
   return verified;
 }
 
@@ -123,10 +125,8 @@ VerifiedRun verify_opened_run(Opened opened, const VerifyOptions& options) {
   load_oplog(run,
              options.oplog ? std::vector{*options.oplog} : oplogs_beside(opened.path, statement.oplog_name));
   check_against_oplog(statement, run.log);
-  run.probe_cases = check_recipes(statement, allowance_of(options));
-  for (const ProbedImplementation& probed : statement.implementations) {
-    for (const ProbeResult& probe : probed.probes) check_answers(probe);
-  }
+  run.probe_cases = check_probes(distinct_probes(statement.implementations, needed_routine(statement)),
+                                 allowance_of(options));
   if (options.require_conformance) {
     check_citations(statement, [&](const std::string& digest) {
       return run.conformance

@@ -132,7 +132,7 @@ TEST_CASE("a mutant counts only if it runs and is wrong") {
   const Lab lab;
   const Certification done = lab.certify({sound, {{"harmless", "nothing is wrong", sound}}});
   CHECK(lab.failure(done) == Contains("the mutant harmless (nothing is wrong) passes the suite"));
-  CHECK(test::failure_of([&] { verifier::check_conformance(done.report.statement, 1); }) ==
+  CHECK(test::failure_of([&] { verifier::check_conformance(done.report.statement, {}); }) ==
         "check: the suite caught 0 mutants of 1");
 
   const auto refuse = []() -> std::unique_ptr<Device> { throw Error(ErrorKind::device, "it is refused"); };
