@@ -139,5 +139,7 @@ struct Shape {
 
 // Validates both. Throws a limit error past kMaxShotBits, and a usage error for a senseless request.
 Shape shape_of(const Oplog& log, const Request& request);
+// The same, with what validate() gave.
+Shape shape_of(const Oplog& log, const Totals& totals, const Request& request);
 
 }  // namespace ketseal::frames

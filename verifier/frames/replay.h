@@ -4,6 +4,7 @@
 #include <stop_token>
 #include <vector>
 
+#include "oplog/frames/draws.h"
 #include "oplog/frames/oplog.h"
 
 // The plain reading of specs/frames.md. It shares no code with the engine or the kernels.
@@ -33,8 +34,9 @@ class Replay {
   const Oplog& log_;
   Request request_;
   std::stop_token stop_;
-  Shape shape_;
   Totals totals_;
+  Shape shape_;
+  Clocks clocks_;
   std::vector<bool> reference_;
 };
 
