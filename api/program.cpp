@@ -1,11 +1,11 @@
 #include "api/program.h"
 
 #include <fmt/core.h>
-#include <strings.h>
+
+#include <fstream>
 
 #include "api/bounds.h"
-#include "api/outputs.h"
-#include "certs/sha256.h"
+#include "api/oplog_file.h"
 #include "compiler/compiler.h"
 #include "compiler/qasm/limits.h"
 #include "oplog/bound.h"
@@ -34,13 +34,17 @@ void note_accuracy(const Program& program, const Monitor& monitor) {
 
 Program load_oplog(const std::filesystem::path& path, const CompileOptions& options, const Monitor& monitor) {
   Stopwatch stopwatch(monitor);
-  Program program{.log = read_oplog(path), .path = path, .options = options};
+  const std::string name = path.string();
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw file_error("read", path);
+  Lines lines(file, name);
+  Program program{
+      .log = read_oplog(header_of_kind(lines, "statevector"), lines), .path = path, .options = options};
   program.error_bound = error_bound(rounding_bound(program.log), 0);
   stopwatch.finished("read");
 
   const uint32_t width = program.log.header.width;
-  if ((options.width != 0 && options.width != width) || !options.parameters.empty() || !options.fuse ||
-      options.max_trips != CompileOptions().max_trips) {
+  if ((options.width != 0 && options.width != width) || changes_ops(options)) {
     monitor.note(
         fmt::format("an op-log runs as it is, at width {}: the compiler's options have no effect", width));
   }
@@ -49,6 +53,10 @@ Program load_oplog(const std::filesystem::path& path, const CompileOptions& opti
 }
 
 }  // namespace
+
+bool changes_ops(const CompileOptions& options) {
+  return !options.parameters.empty() || !options.fuse || options.max_trips != CompileOptions().max_trips;
+}
 
 Source read_source(const std::filesystem::path& path) {
   return {path, read_file(path, qasm::kMaxFileBytes)};
@@ -71,7 +79,13 @@ Program compile_program(Source source, const CompileOptions& options, const Moni
 
 Program load_program(const std::filesystem::path& path, const CompileOptions& options,
                      const Monitor& monitor) {
-  if (strcasecmp(path.extension().c_str(), ".oplog") == 0) return load_oplog(path, options, monitor);
+  if (has_ending(path, ".oplog")) return load_oplog(path, options, monitor);
+  if (has_ending(path, ".stim")) {
+    throw Error(ErrorKind::usage,
+                fmt::format("{0} is a Stim circuit, not OpenQASM: `ketseal sample --in {0}` gives its "
+                            "measurements, and `ketseal detect` its detectors",
+                            path.string()));
+  }
   Stopwatch stopwatch(monitor);
   Source source = read_source(path);
   stopwatch.finished("read");
@@ -79,21 +93,8 @@ Program load_program(const std::filesystem::path& path, const CompileOptions& op
 }
 
 std::string save_oplog(const Program& program, const std::filesystem::path& path, Overwrite overwrite) {
-  std::string digest;
-  const auto write = [&](const Sink& sink) {
-    Sha256 hash;
-    write_oplog(program.log, [&](std::string_view bytes) {
-      hash.add(bytes);
-      sink(bytes);
-    });
-    digest = to_hex(hash.finish());
-  };
-  // A pipe or a device, such as /dev/stdout, has no content to lose.
-  if (std::error_code missing; std::filesystem::is_other(path, missing)) overwrite = Overwrite::always;
-  const std::vector<OutputFile> files = {{path, write}};
-  check_outputs(files, {program.path}, overwrite);
-  write_files(files, overwrite);
-  return digest;
+  return save_oplog({path, [&](const Sink& sink) { write_oplog(program.log, sink); }}, program.path,
+                    overwrite);
 }
 
 Observable load_observable(std::string_view text) {

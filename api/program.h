@@ -31,10 +31,13 @@ struct Program {
   std::vector<uint32_t> lines;  // Without fusing, the source line of each op.
 };
 
+// Whether any option but the width and the tolerance is not at its default.
+bool changes_ops(const CompileOptions& options);
+
 Source read_source(const std::filesystem::path& path);
 Program compile_program(Source source, const CompileOptions& options = {}, const Monitor& monitor = {});
 
-// Reads a file whose name ends in .oplog as an op-log, and compiles any other as OpenQASM.
+// Reads a file whose name ends in .oplog as an op-log, and compiles any other but a .stim as OpenQASM.
 Program load_program(const std::filesystem::path& path, const CompileOptions& options = {},
                      const Monitor& monitor = {});
 

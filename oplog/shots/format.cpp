@@ -7,6 +7,16 @@ namespace {
 
 constexpr std::array<std::string_view, 6> kNames = {"01", "b8", "r8", "ptb64", "hits", "dets"};
 
+// Stores as much of the value as fits. What spills past a row's end is written over by the next row.
+template <class Value>
+void store(const Value& value, std::span<uint8_t> place) {
+  if (place.size() >= sizeof value) {
+    std::memcpy(place.data(), &value, sizeof value);
+  } else {
+    std::memcpy(place.data(), &value, place.size());
+  }
+}
+
 }  // namespace
 
 std::optional<Format> format_named(std::string_view name) {
@@ -21,17 +31,18 @@ std::string_view name_of(Format format) {
 
 void pack(const Rows& rows, std::span<uint8_t> packed) {
   const size_t bytes = row_bytes(rows.bits);
-  const size_t total = rows.count * bytes;
   for (size_t shot = 0; shot < rows.count; ++shot) {
     for (size_t byte = 0; byte < bytes; byte += 8) {
-      // A whole word may spill into the next row, which is written afterwards.
-      const uint64_t word = word_at(rows, shot, 8 * byte);
-      const size_t place = shot * bytes + byte;
-      if (total - place >= sizeof word) {
-        std::memcpy(&packed[place], &word, sizeof word);
-      } else {
-        std::memcpy(&packed[place], &word, total - place);
-      }
+      store(word_at(rows, shot, 8 * byte), packed.first(rows.count * bytes).subspan(shot * bytes + byte));
+    }
+  }
+}
+
+void unpack(const Rows& rows, std::span<uint8_t> unpacked) {
+  for (size_t shot = 0; shot < rows.count; ++shot) {
+    for (uint64_t bit = 0; bit < rows.bits; bit += 64) {
+      store(spread(word_at(rows, shot, bit), 0),
+            unpacked.first(rows.count * rows.bits).subspan(shot * rows.bits + bit));
     }
   }
 }

@@ -56,5 +56,7 @@ inline Rows whole_rows(const uint8_t* data, size_t count, uint64_t bits) {
 
 // Copies them to rows of their own width. `packed` has room for count * row_bytes(bits) bytes.
 void pack(const Rows& rows, std::span<uint8_t> packed);
+// The same with a byte, 0 or 1, for each bit. `unpacked` has room for count * bits bytes.
+void unpack(const Rows& rows, std::span<uint8_t> unpacked);
 
 }  // namespace ketseal::shots

@@ -37,6 +37,19 @@ void for_each_one(const Rows& rows, size_t shot, const Visit& visit) {
   }
 }
 
+// 64 bytes: for each bit, `zero` plus the bit.
+inline std::array<uint64_t, 8> spread(uint64_t word, uint8_t zero) {
+  constexpr uint64_t kOnes = 0x0101010101010101;
+  static constexpr std::array<uint64_t, 256> kSpread = [] {
+    std::array<uint64_t, 256> table{};
+    for (unsigned byte = 0; byte < table.size(); ++byte) table[byte] = deposit(byte, kOnes);
+    return table;
+  }();
+  std::array<uint64_t, 8> bytes;
+  for (size_t k = 0; k < bytes.size(); ++k) bytes[k] = kSpread[word >> 8 * k & 0xFF] + zero * kOnes;
+  return bytes;
+}
+
 using Square = std::array<uint64_t, 64>;
 
 // Swaps bit i of word j with bit j of word i, by swapping the corners of ever smaller squares.

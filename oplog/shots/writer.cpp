@@ -12,15 +12,6 @@ namespace {
 constexpr size_t kPieceBytes = size_t{1} << 16;
 constexpr size_t kRoomBytes = 64;
 
-// The eight characters of each byte.
-constexpr std::array<uint64_t, 256> kDigits = [] {
-  std::array<uint64_t, 256> digits{};
-  for (unsigned byte = 0; byte < digits.size(); ++byte) {
-    for (unsigned k = 0; k < 8; ++k) digits[byte] |= uint64_t{'0' + (byte >> k & 1)} << 8 * k;
-  }
-  return digits;
-}();
-
 bool lie_as_b8(const Rows& rows) {
   if (rows.first_bit != 0 || rows.stride != row_bytes(rows.bits)) return false;
   if (rows.bits % 8 == 0) return true;
@@ -57,9 +48,7 @@ void Writer::finish() {
 void Writer::write_01(const Rows& rows) {
   for (size_t shot = 0; shot < rows.count; ++shot) {
     for (uint64_t bit = 0; bit < rows.bits; bit += 64) {
-      const uint64_t word = word_at(rows, shot, bit);
-      char* text = room();
-      for (size_t k = 0; k < 64; k += 8) std::memcpy(text + k, &kDigits[word >> k & 0xFF], 8);
+      std::memcpy(room(), spread(word_at(rows, shot, bit), '0').data(), 64);
       used_ += std::min<uint64_t>(rows.bits - bit, 64);
     }
     put('\n');
