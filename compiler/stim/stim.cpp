@@ -128,7 +128,7 @@ class Compiler {
   void lower_heralded(const Instruction& instruction) {
     const frames::Channel channel = channel_of(instruction);
     for (std::span<const Target> rest = instruction.targets; !rest.empty();) {
-      auto lookback = static_cast<uint32_t>(std::min<size_t>(rest.size(), frames::kMaxLookback));
+      auto lookback = static_cast<uint32_t>(std::min<size_t>(rest.size(), frames::kMaxOpTargets));
       builder_.add(frames::Kind::pad, {}, lookback);
       targets_.clear();
       for (; lookback != 0; --lookback, rest = rest.subspan(1)) {
