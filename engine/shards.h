@@ -5,8 +5,9 @@
 
 #include "oplog/oplog.h"
 
-// A state in several pieces, such as buffers or ranks. The low bits of a position's index lie inside a shard,
-// and the others number the shards. A gate can run when its targets are at local positions.
+// A state in several pieces, such as buffers or ranks. Each qubit stands at some position, a bit of the index
+// at which amplitudes are stored. The low positions lie inside a shard and are called local; the others
+// number the shards. A gate can run when its targets are at local positions.
 namespace ketseal {
 
 struct ShardShape {
@@ -15,26 +16,37 @@ struct ShardShape {
   unsigned low_qubits = 0;    // These never move, for long runs in memory; at most local_qubits - 2.
 };
 
-// Swaps the qubits at a local and a global position. For each two shards whose numbers differ only in the
-// global bit, the lower one's amplitudes with the local bit set trade places with the other's that have it
-// clear.
+using Positions = std::vector<uint32_t>;  // Of each qubit.
+
+// Qubit q at position q.
+Positions home_positions(unsigned qubits);
+// Moves each bit of an index, or of a mask of qubits, to its position.
+uint64_t positions_of(uint64_t qubits, const Positions& positions);
+
+// Swaps the qubits at two positions: the amplitudes that have only the one bit set trade places with those
+// that have only the other.
 struct Exchange {
-  unsigned local = 0;
-  unsigned global = 0;
+  unsigned low = 0;
+  unsigned high = 0;
 };
 
-// Some exchanges, and then gates that need no more.
+// The fewest that lead from one placing to another, in order.
+std::vector<Exchange> exchanges_between(Positions from, const Positions& to);
+
+// Ops that need no exchange between them.
 struct Stage {
-  std::vector<Exchange> exchanges;
   size_t first = 0;
   size_t last = 0;
-  std::vector<uint32_t> positions;  // Of each qubit, after the exchanges.
-  uint64_t local = 0;               // The qubits at local positions.
+  Positions positions;
+  uint64_t local = 0;  // The qubits at local positions.
 };
 
-// Cuts the gates from `first` up to `last` into the fewest stages. Qubit q is at position q before and after
-// them all, for which a last stage may have no gates.
+// Cuts the ops from `first` up to `last` into the fewest stages. Each is reached from the one before, and the
+// first from home, by swapping some local positions with as many others, all at once.
 std::vector<Stage> plan_stages(const std::vector<Op>& ops, size_t first, size_t last,
                                const ShardShape& shape);
+
+// None, unless it is a gate.
+uint64_t targets_of(const Op& op);
 
 }  // namespace ketseal

@@ -21,12 +21,6 @@ uint64_t records_size(const Oplog& log) {
   return std::min(bytes / kRowBytes * kRowBytes, kMaxRecordBytes);
 }
 
-uint64_t positions_of(uint64_t qubits, const Stage& stage) {
-  uint64_t positions = 0;
-  for (; qubits != 0; qubits &= qubits - 1) positions |= bit(stage.positions[lowest_bit(qubits)]);
-  return positions;
-}
-
 // The bit that a position has in the kernel's index.
 uint32_t place_of(unsigned position, uint64_t tile, unsigned local_qubits) {
   if (position >= local_qubits) return kFirstShardPlace + position - local_qubits;
@@ -35,6 +29,30 @@ uint32_t place_of(unsigned position, uint64_t tile, unsigned local_qubits) {
 }
 
 }  // namespace
+
+TileShape tile_shape(const Gpu& gpu, const Header& header) {
+  const VulkanOptions& options = gpu.options;
+  const ShardShape shards = shard_shape(gpu, header);
+  const unsigned most =
+      std::min(lowest_bit(gpu.tuning.tile_bytes / header.amplitude_bytes()), shards.local_qubits);
+  const unsigned qubits =
+      options.tile_qubits == 0 ? most : std::clamp(options.tile_qubits, slots_at(header.width), most);
+  return {.within = low_bits(shards.qubits),
+          .qubits = qubits,
+          .low_qubits = std::min(kLowQubits, qubits - 2),
+          .max_ops = options.ops_per_dispatch == 0 ? SIZE_MAX : options.ops_per_dispatch};
+}
+
+void for_each_pass(const Gpu& gpu, const Oplog& log, size_t first, size_t last,
+                   const std::function<void(const Stage&, const Pass&)>& visit) {
+  TileShape tiles = tile_shape(gpu, log.header);
+  ShardShape shards = shard_shape(gpu, log.header);
+  shards.low_qubits = tiles.low_qubits;
+  for (const Stage& stage : plan_stages(log.ops, first, last, shards)) {
+    tiles.within = stage.local;
+    for (const Pass& pass : plan_passes(log.ops, stage.first, stage.last, tiles)) visit(stage, pass);
+  }
+}
 
 GateRunner::GateRunner(Gpu& gpu, const Oplog& log)
     : gpu_(gpu),
@@ -54,24 +72,20 @@ void GateRunner::apply(Sharded& state, size_t first, size_t last) {
 }
 
 void GateRunner::plan_and_run(Sharded& state, size_t first, size_t last) {
-  const VulkanOptions& options = gpu_.options;
-  const unsigned most = std::min(lowest_bit(tile_capacity_), state.local_qubits());
-  const unsigned tile_qubits =
-      options.tile_qubits == 0 ? most : std::clamp(options.tile_qubits, slots_at(log_.header.width), most);
-  const unsigned low_qubits = std::min(kLowQubits, tile_qubits - 2);
-  const size_t max_ops = options.ops_per_dispatch == 0 ? SIZE_MAX : options.ops_per_dispatch;
-  for (const Stage& stage :
-       plan_stages(log_.ops, first, last, {state.qubits(), state.local_qubits(), low_qubits})) {
-    for (const Exchange& exchange : stage.exchanges) run_and_keep(state, exchange);
-    const TileShape shape{
-        .within = stage.local, .qubits = tile_qubits, .low_qubits = low_qubits, .max_ops = max_ops};
-    for (const Pass& pass : plan_passes(log_.ops, stage.first, stage.last, shape))
-      run_pass(state, stage, pass);
-  }
+  Positions positions = home_positions(state.qubits());
+  const auto move_to = [&](const Positions& next) {
+    for (const Exchange& exchange : exchanges_between(positions, next)) run_and_keep(state, exchange);
+    positions = next;
+  };
+  for_each_pass(gpu_, log_, first, last, [&](const Stage& stage, const Pass& pass) {
+    move_to(stage.positions);
+    run_pass(state, stage, pass);
+  });
+  move_to(home_positions(state.qubits()));
 }
 
 void GateRunner::run_pass(Sharded& state, const Stage& stage, const Pass& pass) {
-  const uint64_t tile = positions_of(pass.tile, stage);
+  const uint64_t tile = positions_of(pass.tile, stage.positions);
   std::vector<uint32_t> places = stage.positions;
   for (uint32_t& place : places) place = place_of(place, tile, state.local_qubits());
   const PassLayout layout{
@@ -92,7 +106,7 @@ void GateRunner::run_pass(Sharded& state, const Stage& stage, const Pass& pass) 
     const uint64_t amplitudes =
         std::max(bit(layout.tile_qubits), uint64_t{layout.group_size} << slots_at(log_.header.width));
     const uint64_t cost = (kCopyCost + records.cost) * gpu_.product_cost(log_.header.width) * amplitudes;
-    run_and_keep(state, Launch{arguments, positions_of(targets, stage), cost});
+    run_and_keep(state, Launch{arguments, positions_of(targets, stage.positions), cost});
   }
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <map>
 #include <utility>
 #include <variant>
@@ -10,6 +11,12 @@
 #include "engine/vulkan/sharded.h"
 
 namespace ketseal::vulkan {
+
+// How gates are cut into passes, shards aside.
+TileShape tile_shape(const Gpu& gpu, const Header& header);
+// Visits, in order, the passes that run the gates from `first` up to `last`.
+void for_each_pass(const Gpu& gpu, const Oplog& log, size_t first, size_t last,
+                   const std::function<void(const Stage&, const Pass&)>& visit);
 
 // Plans and runs the gates of one op-log, for a state and its copies. Records stay on the device, in a buffer
 // of bounded size, so a range that is asked for again is only dispatched again. When it is full, all are

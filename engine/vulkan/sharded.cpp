@@ -13,12 +13,6 @@ namespace {
 // A state this small fits in what room_for_states() holds back, so the system need not be asked.
 constexpr uint64_t kSmallStateBytes = 65536;
 
-unsigned choose_local_qubits(const Gpu& gpu, const Header& header, unsigned qubits) {
-  const unsigned most = std::min(qubits, lowest_bit(gpu.tuning.shard_bytes / header.amplitude_bytes()));
-  const unsigned asked = gpu.options.shard_qubits;
-  return asked == 0 ? most : std::clamp(asked, slots_at(header.width), most);
-}
-
 void require_room(const Context& context, const Header& header) {
   if (header.state_bytes() <= kSmallStateBytes) return;
   const uint64_t room = room_for_states(context.adapter(), context.allocated_bytes());
@@ -32,11 +26,18 @@ void require_room(const Context& context, const Header& header) {
 
 }  // namespace
 
+ShardShape shard_shape(const Gpu& gpu, const Header& header) {
+  const unsigned qubits = std::max(header.qubits, slots_at(header.width));
+  const unsigned most = std::min(qubits, lowest_bit(gpu.tuning.shard_bytes / header.amplitude_bytes()));
+  const unsigned asked = gpu.options.shard_qubits;
+  return {qubits, asked == 0 ? most : std::clamp(asked, slots_at(header.width), most)};
+}
+
 Sharded::Sharded(Gpu& gpu, const Header& header)
     : gpu_(gpu),
       header_(header),
-      qubits_(std::max(header.qubits, slots_at(header.width))),
-      local_qubits_(choose_local_qubits(gpu, header, qubits_)) {
+      qubits_(shard_shape(gpu, header).qubits),
+      local_qubits_(shard_shape(gpu, header).local_qubits) {
   require_room(gpu.context, header);
   const Memory memory = gpu.tuning.in_host_memory ? Memory::device_mapped : Memory::device;
   for (uint64_t number = 0; number < bit(qubits_ - local_qubits_); ++number) {
@@ -76,9 +77,9 @@ void Sharded::write_leaf(uint64_t leaf, std::span<const std::byte> bytes) {
 }
 
 void Sharded::exchange(const Exchange& exchange) {
-  const uint64_t both = bit(exchange.local) | bit(exchange.global);
+  const uint64_t both = bit(exchange.low) | bit(exchange.high);
   if ((live_ & both) == 0) return;
-  move_pairs(kPairSwap, bit(exchange.local), bit(exchange.global), 0);
+  move_pairs(kPairSwap, bit(exchange.low), bit(exchange.high), 0);
   if ((live_ & both) != both) live_ ^= both;
 }
 

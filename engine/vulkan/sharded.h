@@ -10,6 +10,9 @@
 
 namespace ketseal::vulkan {
 
+// Idle qubits fill a tiny state up to the registers of one invocation.
+ShardShape shard_shape(const Gpu& gpu, const Header& header);
+
 // The amplitudes, in buffers of equal size, and the ways to move them that round nothing.
 class Sharded {
  public:
@@ -18,7 +21,6 @@ class Sharded {
 
   Gpu& gpu() const { return gpu_; }
   const Header& header() const { return header_; }
-  // Idle qubits fill a tiny state up to the registers of one invocation.
   unsigned qubits() const { return qubits_; }
   unsigned local_qubits() const { return local_qubits_; }
   uint64_t shard_bytes() const { return buffers_.front().bytes; }

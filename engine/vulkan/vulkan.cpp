@@ -4,6 +4,7 @@
 
 #include "engine/build_ids.h"
 #include "engine/vulkan/frames/sampler.h"
+#include "engine/vulkan/gates.h"
 #include "engine/vulkan/gpu.h"
 #include "engine/vulkan/products.h"
 #include "engine/vulkan/state.h"
@@ -57,6 +58,8 @@ class VulkanDevice final : public Device {
   std::unique_ptr<temper::Replicas> start_replicas(const temper::Job& job) override {
     return vulkan::start_replicas(job, gpu_);
   }
+
+  TileShape tile_shape(const Header& header) const override { return vulkan::tile_shape(gpu_, header); }
 
   std::vector<Routine> routines(uint32_t width) const override {
     return {Routine::mul_wide, width == 32 ? Routine::fx64 : Routine::fx128};

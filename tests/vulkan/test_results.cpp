@@ -184,7 +184,8 @@ TEST_CASE("both forms of multiply answer the probe as the verifier does") {
   }
 }
 
-TEST_CASE("stages keep targets local and low qubits still, and put every qubit back") {
+TEST_CASE(
+    "stages keep targets local and low qubits still, and exchanges lead from one to the next and home") {
   for (uint64_t seed = 0; seed < 200; ++seed) {
     const auto local = static_cast<unsigned>(2 + seed % 7);
     const ShardShape shape{.qubits = 11, .local_qubits = local, .low_qubits = (local - 2) / 2};
@@ -192,11 +193,16 @@ TEST_CASE("stages keep targets local and low qubits still, and put every qubit b
     std::vector<Qubit> qubit_at(shape.qubits);
     std::iota(qubit_at.begin(), qubit_at.end(), 0U);
     size_t next = 0;
+    Positions positions = home_positions(shape.qubits);
     for (const Stage& stage : plan_stages(log.ops, 0, log.ops.size(), shape)) {
-      for (const Exchange& exchange : stage.exchanges) {
-        CHECK((shape.low_qubits <= exchange.local && exchange.local < local && local <= exchange.global));
-        std::swap(qubit_at.at(exchange.local), qubit_at.at(exchange.global));
+      uint64_t moved = 0;
+      for (const Exchange& exchange : exchanges_between(positions, stage.positions)) {
+        CHECK((shape.low_qubits <= exchange.low && exchange.low < local && local <= exchange.high));
+        CHECK((moved & (bit(exchange.low) | bit(exchange.high))) == 0);
+        moved |= bit(exchange.low) | bit(exchange.high);
+        std::swap(qubit_at.at(exchange.low), qubit_at.at(exchange.high));
       }
+      positions = stage.positions;
       for (Qubit qubit = 0; qubit < shape.qubits; ++qubit)
         CHECK(qubit_at.at(stage.positions[qubit]) == qubit);
       CHECK(stage.local == mask_of(std::span(qubit_at).first(local)));
@@ -205,6 +211,8 @@ TEST_CASE("stages keep targets local and low qubits still, and put every qubit b
         CHECK((mask_of(std::get<Gate>(log.ops[next]).targets) & ~stage.local) == 0);
     }
     CHECK(next == log.ops.size());
+    for (const Exchange& exchange : exchanges_between(positions, home_positions(shape.qubits)))
+      std::swap(qubit_at.at(exchange.low), qubit_at.at(exchange.high));
     CHECK(std::ranges::is_sorted(qubit_at));
   }
 }
