@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <atomic>
 #include <cstdint>
@@ -32,13 +33,13 @@ bool multiply_groups(State<Part>& state, const Gate& gate, uint64_t others, uint
   for (size_t row = 0; row < kSide; ++row) {
     for (size_t k = 0; k < gate.targets.size(); ++k) offsets[row] |= ((row >> k) & 1) << gate.targets[k];
   }
-  const uint64_t controls = mask_of(gate.controls);
+  const uint64_t controls = mask_of(gate.controls) % state.size(), start = state.start();
 
   bool fits = true;
   uint64_t rest = deposit(first, others);
   for (uint64_t group = first; group < last; ++group, rest = next_subset(rest, others)) {
     const uint64_t base = rest | controls;
-    const Fixed* matrix = &gate.entries[gather(base, gate.selectors) * kSide * kSide];
+    const Fixed* matrix = &gate.entries[gather(start | base, gate.selectors) * kSide * kSide];
     std::array<Amplitude<Part>, kSide> inputs;
     for (size_t column = 0; column < kSide; ++column)
       inputs[column] = state.amplitudes[base | offsets[column]];
@@ -60,9 +61,11 @@ bool multiply_groups(State<Part>& state, const Gate& gate, uint64_t others, uint
   return fits;
 }
 
-// False if the gate overflows, which leaves the state meaningless.
+// Applies a gate whose targets the slice holds. False if it overflows here.
 template <class Part>
-bool apply_gate(State<Part>& state, const Gate& gate) {
+bool apply_to_slice(State<Part>& state, const Gate& gate) {
+  const uint64_t outer_controls = mask_of(gate.controls) & ~(state.size() - 1);
+  if ((state.start() & outer_controls) != outer_controls) return true;
   const uint64_t others = (state.size() - 1) & ~mask_of(gate.targets) & ~mask_of(gate.controls);
   const std::array by_targets = {multiply_groups<1, Part>, multiply_groups<2, Part>,
                                  multiply_groups<4, Part>};
@@ -70,6 +73,26 @@ bool apply_gate(State<Part>& state, const Gate& gate) {
   in_chunks(bit(count_bits(others)), state.threads, [&](uint64_t first, uint64_t last) {
     if (!by_targets[gate.targets.size()](state, gate, others, first, last)) fits = false;
   });
+  return fits;
+}
+
+inline Gate with_qubits_swapped(Gate gate, Qubit a, Qubit b) {
+  for (std::vector<Qubit>* qubits : {&gate.targets, &gate.controls, &gate.selectors}) {
+    for (Qubit& qubit : *qubits) qubit = qubit == a ? b : qubit == b ? a : qubit;
+  }
+  return gate;
+}
+
+// False if the gate overflows, which leaves the state meaningless. A target that numbers the peers trades
+// places with a qubit of the slices for the length of the gate.
+template <class Part>
+bool apply_gate(State<Part>& state, const Gate& gate) {
+  const auto outer = std::ranges::find_if(gate.targets, [&](Qubit target) { return !state.holds(target); });
+  if (outer == gate.targets.end()) return state.peers.all(apply_to_slice(state, gate));
+  const Qubit spare = lowest_bit(std::bit_floor((state.size() - 1) & ~mask_of(gate.targets)));
+  swap_qubits(state, spare, *outer);
+  const bool fits = apply_gate(state, with_qubits_swapped(gate, spare, *outer));
+  swap_qubits(state, spare, *outer);
   return fits;
 }
 

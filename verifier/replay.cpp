@@ -31,6 +31,7 @@ struct Job {
   bool dynamic;
   uint64_t max_work;
   std::stop_token stop;
+  const Peers& peers;
   Flow flow;
   Readout readout;
   Outcomes outcomes;
@@ -45,7 +46,7 @@ class Replayer {
  public:
   Replayer(Job& job, unsigned threads, double allowed_work)
       : job_(job),
-        state_{.threads = threads},
+        state_{.threads = threads, .peers = job.peers},
         allowed_work_(allowed_work),
         expectations_(job.request.observables.size()) {}
 
@@ -128,7 +129,7 @@ class Replayer {
     results.weight = total_weight(state_);
     for (const std::string& source_index : job_.request.amplitudes) {
       const std::optional<uint64_t> index = oplog_index(job_.log.header, source_index);
-      const Amplitude<Part> amplitude = index ? state_.amplitudes[*index] : Amplitude<Part>();
+      const Amplitude<Part> amplitude = index ? amplitude_at(state_, *index) : Amplitude<Part>();
       results.amplitudes.push_back({amplitude.re, amplitude.im});
     }
     if (job_.request.likely == 0) return;
@@ -143,11 +144,15 @@ class Replayer {
   void read_out(const Group& group, const Cursor& end) {
     spend(2, group.shots.size() * Sampler<Part>::kStride);
     const Sampler<Part> sampler(state_);
-    in_chunks(group.shots.size(), state_.threads, [&](uint64_t first, uint64_t last) {
-      for (const uint32_t shot : std::span(group.shots).subspan(first, last - first)) {
-        const uint64_t index = sampler.index_for(draw(job_.request.seed, shot, 0, Purpose::readout));
-        job_.readout.write(job_.outcomes[shot], end.bits, index);
-      }
+    std::vector<uint64_t> indices(group.shots.size());
+    in_chunks(indices.size(), state_.threads, [&](uint64_t first, uint64_t last) {
+      for (uint64_t k = first; k < last; ++k)
+        indices[k] = sampler.index_for(draw(job_.request.seed, group.shots[k], 0, Purpose::readout));
+    });
+    state_.peers.add_up(indices);
+    in_chunks(indices.size(), state_.threads, [&](uint64_t first, uint64_t last) {
+      for (uint64_t k = first; k < last; ++k)
+        job_.readout.write(job_.outcomes[group.shots[k]], end.bits, indices[k]);
     });
   }
 
@@ -187,7 +192,7 @@ class Replayer {
 template <class Part>
 void replay_shots(Job& job, unsigned threads) {
   const uint64_t shots = std::max<uint64_t>(job.request.shots, 1);
-  const bool by_shots = job.dynamic && bit(job.log.header.qubits) <= kChunk;
+  const bool by_shots = job.dynamic && job.peers.count == 1 && bit(job.log.header.qubits) <= kChunk;
   const uint64_t ranges = by_shots ? std::clamp<uint64_t>(threads, 1, shots) : 1;
 
   std::vector<std::vector<Expectation>> expectations(ranges);
@@ -217,15 +222,19 @@ void replay_shots(Job& job, unsigned threads) {
 
 }  // namespace
 
-Results replay(const Oplog& log, const Request& request, unsigned threads, uint64_t max_work,
-               const std::stop_token& stop) {
-  validate(request, log);
-  const Header& header = log.header;
-  Job job = {log, request, is_dynamic(log), max_work, stop, Flow(log), Readout(header)};
-  job.outcomes = job.readout.allocate(request.shots);
+uint64_t slice_bytes(const Header& header, const Request& request, uint64_t peers) {
   const uint64_t sampler_bytes =
       request.shots > 0 ? bit(header.qubits) / Sampler<int32_t>::kStride * sizeof(Wide) : 0;
-  require_memory(static_cast<double>(header.state_bytes() + sampler_bytes),
+  return (header.state_bytes() + sampler_bytes) / peers;
+}
+
+Results replay(const Oplog& log, const Request& request, unsigned threads, uint64_t max_work,
+               const std::stop_token& stop, const Peers& peers) {
+  validate(request, log);
+  const Header& header = log.header;
+  Job job = {log, request, is_dynamic(log), max_work, stop, peers, Flow(log), Readout(header)};
+  job.outcomes = job.readout.allocate(request.shots);
+  require_memory(static_cast<double>(slice_bytes(header, request, peers.count)),
                  fmt::format("a state of {} qubits", header.qubits));
 
   if (header.width == 32) {
