@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
+
 #include "api/bounds.h"
 #include "api/checkpoint.h"
 #include "api/npy.h"
@@ -41,7 +43,8 @@ uint64_t seed_for(const RunOptions& options, const std::optional<Checkpoint>& ch
 
 void check_files(const Program& program, const RunOptions& options, const std::optional<Signer>& signer) {
   std::vector<OutputFile> outputs;
-  std::vector<std::filesystem::path> inputs = {program.path};
+  std::vector<std::filesystem::path> inputs = options.inputs;
+  inputs.push_back(program.path);
   if (signer) outputs = signer->files();
   if (options.signing) inputs.push_back(options.signing->key);
   if (options.signing && options.signing->conformance) inputs.push_back(*options.signing->conformance);
@@ -51,16 +54,38 @@ void check_files(const Program& program, const RunOptions& options, const std::o
   if (options.state) require_room_for_npy(program.log.header, *options.state);
 }
 
+auto fields_of(const Implementation& one) {
+  const auto& [implementation_id, build_id, backend, device, device_type, driver, variant] = one;
+  return std::tie(implementation_id, build_id, backend, device, device_type, driver, variant);
+}
+
+// A verifier recomputes every probe, so past some number of ranks those that are alike are listed once.
+std::vector<ProbedImplementation> probe_all(Device& device, uint32_t width) {
+  constexpr size_t kListedRanks = 256;
+  auto* spread = dynamic_cast<SpreadDevice*>(&device);
+  if (spread == nullptr) return {probe_for_run(device, width)};
+  std::vector<ProbedImplementation> listed;
+  for (ProbedImplementation& probed : spread->probe_ranks()) {
+    const auto alike = [&](const ProbedImplementation& earlier) {
+      return fields_of(earlier.implementation) == fields_of(probed.implementation);
+    };
+    if (listed.size() < kListedRanks || std::ranges::none_of(listed, alike))
+      listed.push_back(std::move(probed));
+  }
+  return listed;
+}
+
 // Whoever finishes a saved run may sign it, so even an unsigned part of one is probed.
 void probe_device(Device& device, const Program& program, std::optional<Signer>& signer,
                   std::optional<Checkpoint>& checkpoint) {
-  if (!checkpoint) {
-    if (signer) signer->probe_device(device);
-    return;
+  if (!signer && !checkpoint) return;
+  std::vector<ProbedImplementation> all = probe_all(device, program.log.header.width);
+  if (checkpoint) {
+    for (ProbedImplementation& probed : all) checkpoint->add_implementation(std::move(probed));
+    all = checkpoint->implementations();
   }
-  checkpoint->add_implementation(probe_for_run(device, program.log.header.width));
   if (!signer) return;
-  for (const ProbedImplementation& probed : checkpoint->implementations()) signer->add_implementation(probed);
+  for (ProbedImplementation& probed : all) signer->add_implementation(std::move(probed));
 }
 
 // The state goes into `drafts`, since a later branch, the device or the signing may still fail.
@@ -134,7 +159,8 @@ Run run(const Program& program, const RunOptions& options, const Monitor& monito
   check_files(program, options, signer);
   stopwatch.finished("prepare");
 
-  const std::unique_ptr<Device> device = open_device(options.device, program.log, monitor);
+  const std::unique_ptr<Device> device = options.spread ? options.spread(program.log, options, monitor)
+                                                        : open_device(options.device, program.log, monitor);
   done.device = device->info();
   done.tiles = device->tile_shape(program.log.header);
   stopwatch.finished("open device");
@@ -146,6 +172,7 @@ Run run(const Program& program, const RunOptions& options, const Monitor& monito
   done.results = simulate_program(*device, program, done.request, options,
                                   {monitor, checkpoint ? &*checkpoint : nullptr, options}, drafts);
   add_floats(done, program, dynamic);
+  if (const auto* spread = dynamic_cast<SpreadDevice*>(device.get())) done.traffic = spread->traffic();
   stopwatch.finished("simulate");
 
   drafts.publish([&] {

@@ -4,6 +4,8 @@
 #include <complex>
 #include <cstdint>
 #include <filesystem>
+#include <functional>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -11,6 +13,7 @@
 #include "api/devices.h"
 #include "api/monitor.h"
 #include "api/program.h"
+#include "api/spread.h"
 #include "oplog/job.h"
 #include "support/files.h"
 #include "support/passphrase.h"
@@ -33,6 +36,10 @@ struct Checkpointing {
   std::chrono::duration<double> interval = std::chrono::minutes(10);
 };
 
+struct RunOptions;
+using SpreadOpener =
+    std::function<std::unique_ptr<SpreadDevice>(const Oplog&, const RunOptions&, const Monitor&)>;
+
 // With no result asked for, a run gives the most likely outcomes. Those of a dynamic circuit, and its
 // observables, come from kDefaultShots shots unless `shots` says otherwise.
 struct RunOptions {
@@ -45,8 +52,14 @@ struct RunOptions {
   std::optional<std::filesystem::path> state;  // Where to write the state as .npy.
   std::optional<Signing> signing;
   Overwrite overwrite = Overwrite::never;
+  std::vector<std::filesystem::path>
+      inputs;  // Other files that were read for the run, and must not be replaced.
   DeviceOptions device;
+  SpreadOpener spread;  // If set, it opens the device, on many ranks.
   Checkpointing checkpoint;
+
+  // A run that has nothing to save and no large draft to remove may as well die at once.
+  bool stops_gently() const { return !checkpoint.folder.empty() || state; }
 };
 
 struct Run {
@@ -57,7 +70,8 @@ struct Run {
   std::vector<std::complex<double>> amplitudes;
   std::vector<Estimate> expectations;
   DeviceInfo device;
-  TileShape tiles;  // The device's, for workload_of().
+  TileShape tiles;                 // The device's, for workload_of().
+  std::optional<Traffic> traffic;  // Of a spread run.
   std::optional<std::filesystem::path> certificate;
 };
 

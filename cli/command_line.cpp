@@ -98,20 +98,6 @@ const Subcommand* parse(CLI::App& app, std::span<const Subcommand> subcommands, 
               fmt::format("{}; see '{} {} --help'", complaint, app.get_name(), chosen->app->get_name()));
 }
 
-Error current_error() {
-  try {
-    throw;
-  } catch (const Error& error) {
-    return error;
-  } catch (const std::bad_alloc&) {
-    return {ErrorKind::memory, "out of memory"};
-  } catch (const std::filesystem::filesystem_error& error) {
-    return {error.code() == std::errc::not_enough_memory ? ErrorKind::memory : ErrorKind::file, error.what()};
-  } catch (const std::exception& error) {
-    return {ErrorKind::device, fmt::format("internal error: {}", error.what())};
-  }
-}
-
 void report(const Error& error, const Command* command, bool as_json) {
   tell("error", error.what());
   if (!as_json) return;
@@ -150,6 +136,20 @@ void report(const Error& error, const Command* command, bool as_json) {
     std::set_terminate(terminate_for_want_of_memory);
 
 }  // namespace
+
+Error current_error() {
+  try {
+    throw;
+  } catch (const Error& error) {
+    return error;
+  } catch (const std::bad_alloc&) {
+    return {ErrorKind::memory, "out of memory"};
+  } catch (const std::filesystem::filesystem_error& error) {
+    return {error.code() == std::errc::not_enough_memory ? ErrorKind::memory : ErrorKind::file, error.what()};
+  } catch (const std::exception& error) {
+    return {ErrorKind::device, fmt::format("internal error: {}", error.what())};
+  }
+}
 
 void exit_out_of_memory() {
   static_cast<void>(std::fputs("error: out of memory\n", stderr));

@@ -7,6 +7,7 @@
 
 #include "cli/options.h"
 #include "cli/output.h"
+#include "support/error.h"
 
 namespace ketseal::cli {
 
@@ -27,6 +28,9 @@ class Command {
   // Adds to the JSON of a failure.
   virtual void describe_failure(Json& /*json*/) const {}
 };
+
+// The exception that is being handled, as an Error.
+Error current_error();
 
 // For where no exception can be thrown.
 [[noreturn]] void exit_out_of_memory();

@@ -3,13 +3,14 @@
 #include <memory>
 
 #include "api/audit_engine.h"
+#include "api/run.h"
 #include "api/source_check.h"
 #include "api/verify.h"
 #include "cli/command_line.h"
 
 namespace ketseal::cli {
 
-std::unique_ptr<Command> run_command();
+std::unique_ptr<Command> run_command(SpreadOpener spread = {});
 std::unique_ptr<Command> compile_command();
 std::unique_ptr<Command> plan_command();
 std::unique_ptr<Command> keygen_command();

@@ -79,11 +79,12 @@ StopSignals::~StopSignals() {
 }
 
 void StopSignals::listen() {
-  for (const int signal : {SIGINT, SIGTERM}) static_cast<void>(std::signal(signal, on_signal));
+  // mpirun passes on SIGUSR1, where it answers the other two by killing its ranks.
+  for (const int signal : {SIGINT, SIGTERM, SIGUSR1}) static_cast<void>(std::signal(signal, on_signal));
 }
 
-bool StopSignals::caught() {
-  return caught_signal != 0;
+int StopSignals::caught() {
+  return caught_signal;
 }
 
 }  // namespace ketseal::cli

@@ -32,8 +32,8 @@ class ProgressBar {
   Sample older_, newer_;
 };
 
-// Once it listens, SIGINT and SIGTERM only ask the job to stop. Another SIGINT, a second or more later, ends
-// the program at once.
+// Once it listens, SIGINT, SIGTERM and SIGUSR1 only ask the job to stop. Another SIGINT, a second or more
+// later, ends the program at once.
 class StopSignals {
  public:
   StopSignals() = default;
@@ -42,7 +42,8 @@ class StopSignals {
   ~StopSignals();
 
   static void listen();
-  static bool caught();
+  // The signal, or 0.
+  static int caught();
   // When this goes, the program ends by the signal that was caught, as a shell or a scheduler expects.
   void obey() { obeying_ = true; }
 

@@ -35,6 +35,8 @@ void print_workload(const Workload& work) {
 
 class RunCommand : public Command {
  public:
+  explicit RunCommand(SpreadOpener spread) : options_{.spread = std::move(spread)} {}
+
   Usage usage() override {
     return {"run",
             "Run a circuit or an op-log, and sign the run if given a key",
@@ -47,7 +49,7 @@ class RunCommand : public Command {
              {"Signing",
               {{"--key", "FILE", "Probe the device, and sign the run with this private key", text_into(key_)},
                {"--out", "BASE", "Write BASE.cert.json, BASE.oplog and BASE.qasm", text_into(base_)},
-               passphrase_option(passphrase_),
+               naming_an_input(passphrase_option(passphrase_)),
                {"--conformance", "CERT", "Cite this conformance certificate of the device",
                 text_into(conformance_)}}},
              checkpoint_options(),
@@ -87,8 +89,7 @@ class RunCommand : public Command {
 
  private:
   Run run_watched(const Program& program, Monitor monitor) {
-    // A run that has nothing to save and no large draft to remove may as well die at once.
-    const bool stops_gently = !options_.checkpoint.folder.empty() || options_.state;
+    const bool stops_gently = options_.stops_gently();
     if (stops_gently) StopSignals::listen();
     ProgressBar bar;
     monitor.note = [&bar, note = monitor.note](const std::string& message) {
@@ -98,7 +99,7 @@ class RunCommand : public Command {
     if (stops_gently || bar.on_terminal()) {
       monitor.progress = [&](double done) {
         bar.show(done);
-        return !StopSignals::caught();
+        return StopSignals::caught() == 0;
       };
     }
     try {
@@ -107,6 +108,14 @@ class RunCommand : public Command {
       if (error.kind == ErrorKind::stopped) signals_.obey();
       throw;
     }
+  }
+
+  Option naming_an_input(Option option) {
+    option.set = [this, set = option.set](const std::string& file) {
+      set(file);
+      options_.inputs.emplace_back(file);
+    };
+    return option;
   }
 
   OptionGroup checkpoint_options() {
@@ -138,7 +147,10 @@ class RunCommand : public Command {
          {"--amplitudes", "I,J,...", "Print these amplitudes, from before the final measurements",
           [this](const std::string& text) { add_amplitudes(text); }, Option::repeatable},
          {"--observable", "SUM", "Print the expectation value of a Pauli sum, or of one in @FILE; repeatable",
-          [this](const std::string& text) { options_.observables.push_back(load_observable(text)); },
+          [this](const std::string& text) {
+            options_.observables.push_back(load_observable(text));
+            if (text.starts_with('@')) options_.inputs.emplace_back(text.substr(1));
+          },
           Option::repeatable},
          {"--state", "FILE.npy", "Write the whole state, for NumPy", text_into(options_.state)}}};
   }
@@ -167,8 +179,8 @@ class RunCommand : public Command {
 
 }  // namespace
 
-std::unique_ptr<Command> run_command() {
-  return std::make_unique<RunCommand>();
+std::unique_ptr<Command> run_command(SpreadOpener spread) {
+  return std::make_unique<RunCommand>(std::move(spread));
 }
 
 }  // namespace ketseal::cli

@@ -9,6 +9,7 @@
 
 #include "api/bounds.h"
 #include "cli/reports.h"
+#include "support/memory.h"
 
 namespace ketseal::cli {
 namespace {
@@ -60,6 +61,10 @@ void write_run(Json& json, const Program& program, const RunOptions& options, co
   write_members(json, program.log, program.error_bound);
   json.key("device").string(run.device.id);
   write_members(json, run.device.implementation);
+  if (const std::optional<Traffic>& traffic = run.traffic) {
+    json.key("ranks").integer(traffic->ranks).key("bytes_sent").integer(traffic->bytes_for_gates);
+    json.key("bytes_sent_for_results").integer(traffic->bytes_for_results);
+  }
   if (run.seeded) json.key("seed").integer(run.request.seed);
   if (run.certificate) json.key("certificate").string(run.certificate->string());
   if (options.state) json.key("state").string(options.state->string());
@@ -206,6 +211,11 @@ void print_run(Output& output, const Program& program, const RunOptions& options
   if (run.seeded) output.field("seed", std::to_string(run.request.seed));
   output.field("op-log", describe(program.log));
   output.field("device", run.device.id + ": " + describe(run.device.implementation));
+  if (const std::optional<Traffic>& traffic = run.traffic) {
+    output.field("ranks", fmt::format("{}, which sent {} for gates and {} for results", traffic->ranks,
+                                      format_bytes(static_cast<double>(traffic->bytes_for_gates)),
+                                      format_bytes(static_cast<double>(traffic->bytes_for_results))));
+  }
   if (options.state) output.field("state", options.state->string());
   if (run.certificate) output.field("certificate", run.certificate->string());
 }

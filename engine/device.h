@@ -32,6 +32,25 @@ struct Collapse {
   bool to_zero = false;  // A reset: the kept amplitudes move to where the qubit is 0.
 };
 
+// The weight of the indices that agree with `index` in the measured qubits. It is 0 in the others.
+struct Marginal {
+  Wide weight;
+  uint64_t index = 0;
+};
+
+// What the results need from a state, for as long as its amplitudes stay as they are.
+class Readings {
+ public:
+  virtual ~Readings() = default;
+
+  virtual Wide weight() const = 0;
+  virtual Digest digest() = 0;
+  // The index that each shot's readout draws. The weight is not 0.
+  virtual std::vector<uint64_t> draw_indices(uint64_t seed, std::span<const uint32_t> shots) = 0;
+  // The `count` heaviest values of the `measured` qubits, ordered as Results::likely.
+  virtual std::vector<Marginal> heaviest(uint64_t measured, uint32_t count) = 0;
+};
+
 // The amplitudes of one op-log on one device. All indices, qubits and leaves are the op-log's, however the
 // device moves them about. After an exception, only restart() and assign() may be called.
 class State {
@@ -58,6 +77,8 @@ class State {
   virtual void write_leaf(uint64_t leaf, std::span<const std::byte> bytes) = 0;
   // By default the leaves are read and hashed on the host.
   virtual std::vector<Digest> leaf_digests(const Header& header, unsigned threads);
+  // By default they come from a table of all the leaves.
+  virtual std::unique_ptr<Readings> readings(const Header& header, unsigned threads);
 
   // Another state with the same amplitudes, or null if there is no room for one.
   virtual std::unique_ptr<State> copy() = 0;
@@ -84,7 +105,7 @@ class Device {
   // The same for the other kinds of op-log. By default a device has no kernels for them.
   virtual std::unique_ptr<frames::Sampler> start_sampler(const frames::Job& job);
   virtual std::unique_ptr<temper::Replicas> start_replicas(const temper::Job& job);
-  // How it cuts such an op-log into passes, shards aside. By default from info().
+  // How it cuts such an op-log into passes, shards aside. By default there is one pass.
   virtual TileShape tile_shape(const Header& header) const;
   // Every product routine that gates of this width can use here, and their answers.
   virtual std::vector<Routine> routines(uint32_t width) const = 0;

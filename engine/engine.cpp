@@ -5,7 +5,6 @@
 
 #include "engine/branches.h"
 #include "engine/leaves.h"
-#include "engine/sampling.h"
 #include "support/bits.h"
 #include "support/error.h"
 #include "support/parallel.h"
@@ -144,40 +143,49 @@ class Simulation {
   // Every pause comes before anything of the branch is counted.
   void end_branch(const RunningBranch& branch) {
     const std::span<const uint32_t> shots = branch.shots;
-    const WeighedState weighed = weigh(branch.state, header_);
-    if (weighed.total() == 0 && (request_.shots > 0 || !request_.observables.empty()))
+    const std::unique_ptr<Readings> readings = branch.state.readings(header_, options_.threads);
+    if (readings->weight() == 0 && (request_.shots > 0 || !request_.observables.empty()))
       throw no_weight_error();
-    if (shots_[shots.front()] == ShotStatus::finished) return describe(weighed, branch.cursor);
+    if (shots_[shots.front()] == ShotStatus::finished) return describe(branch, *readings);
     size_t passes_done = 0;
     std::vector<std::vector<Wide>> sums = terms_.sums(branch.state, [&] { pause(branch, 1, ++passes_done); });
-    if (shots.front() == 0) describe(weighed, branch.cursor);
-    if (request_.shots > 0) read_out(weighed, branch.cursor, shots);
+    if (shots.front() == 0) describe(branch, *readings);
+    if (request_.shots > 0) read_out(*readings, branch.cursor, shots);
     for (const uint32_t shot : shots) shots_[shot] = ShotStatus::finished;
     for (size_t k = 0; k < sums.size(); ++k) {
       if (dynamic_) {
-        add_shots(results_.expectations[k], request_.observables[k], sums[k], weighed.total(), shots.size());
+        add_shots(results_.expectations[k], request_.observables[k], sums[k], readings->weight(),
+                  shots.size());
       } else {
         results_.expectations[k].term_sums = std::move(sums[k]);
       }
     }
   }
 
-  void describe(const WeighedState& weighed, const Cursor& cursor) {
-    results_.state_digest = to_hex(tree_root(weighed.state.leaf_digests(header_, options_.threads)));
-    results_.weight = weighed.total();
-    AmplitudeReader reader(weighed.state, header_);
+  void describe(const RunningBranch& branch, Readings& readings) {
+    results_.state_digest = to_hex(readings.digest());
+    results_.weight = readings.weight();
+    AmplitudeReader reader(branch.state, header_);
     for (const std::string& source_index : request_.amplitudes) {
       const std::optional<uint64_t> index = oplog_index(header_, source_index);
       results_.amplitudes.push_back(index ? reader.at(*index) : Fixed{});
     }
     if (request_.likely > 0)
-      results_.likely = likely_outcomes(weighed, cursor.bits, request_.likely, options_.threads);
-    if (options_.inspect) options_.inspect(weighed.state);
+      list_likely(readings.heaviest(readout_.measured(), request_.likely), branch.cursor);
+    if (options_.inspect) options_.inspect(branch.state);
   }
 
-  void read_out(const WeighedState& weighed, const Cursor& cursor, std::span<const uint32_t> shots) {
+  void list_likely(const std::vector<Marginal>& marginals, const Cursor& cursor) {
+    Outcomes outcome = readout_.allocate(1);
+    for (const auto& [weight, index] : marginals) {
+      readout_.write(outcome[0], cursor.bits, index);
+      readout_.append_key(results_.likely.emplace_back(LikelyOutcome{.weight = weight}).key, outcome[0]);
+    }
+  }
+
+  void read_out(Readings& readings, const Cursor& cursor, std::span<const uint32_t> shots) {
     const std::vector<uint64_t> indices = readout_.measured() != 0
-                                              ? draw_indices(weighed, request_.seed, shots, options_.threads)
+                                              ? readings.draw_indices(request_.seed, shots)
                                               : std::vector<uint64_t>(shots.size());
     parallel_ranges(shots.size(), options_.threads, [&](size_t first, size_t last) {
       for (size_t k = first; k < last; ++k) readout_.write(outcomes_[shots[k]], cursor.bits, indices[k]);

@@ -1,0 +1,45 @@
+"""Two MPI ranks of one thread against one process with two threads."""
+
+from argparse import Namespace
+from collections.abc import Iterator
+
+from bench.harness import Bench, Table, require
+
+# The ranks share this machine, so Open MPI need not look for a network, which takes longer than small runs do.
+MPIRUN = ("mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader")
+RANKS = 2
+MIB = 2**20
+
+
+def ranks(bench: Bench, options: Namespace) -> Iterator[Table]:
+    """Whole jobs, the start of mpirun included. The limit on a rank's memory is its shard, 10% and 128 MiB."""
+    table = Table("Two ranks of one thread against one process with two threads")
+    ketseal, launcher, peaks = bench.programs / "ketseal", (*MPIRUN, "-np", RANKS), bench.scratch / "peaks"
+    for qubits in options.qubits:
+        for family in options.families:
+            file = bench.family(family, qubits)
+            run = ("run", file, "--device", "cpu", "--threads")
+            alone = [ketseal, *run, RANKS]
+            rank = [bench.programs / "ketseal-mpi", *run, 1]
+
+            peaks.write_text("")
+            spread = bench.ask([*launcher, "time", "--format=%M", "--append", f"--output={peaks}", *rank])
+            plan = bench.ask([ketseal, "plan", file, "--ranks", RANKS])
+            require(spread["state_digest"] == bench.ask(alone)["state_digest"], f"{family}: the digests differ")
+            require(spread["bytes_sent"] == plan["bytes_sent"], f"{family}: the ranks sent other than was planned")
+
+            best = bench.best({"alone": bench.process(alone), "spread": bench.process([*launcher, *rank])})
+            table.add(
+                {
+                    "circuit": f"{family} {qubits}",
+                    "threads, s": best["alone"],
+                    "ranks, s": best["spread"],
+                    "ratio": best["spread"] / best["alone"],
+                    "peak of a rank, MiB": max(map(int, peaks.read_text().split())) / 1024,
+                    "limit, MiB": 1.1 * plan["shard_bytes"] / MIB + 128,
+                    "planned, MiB": plan["bytes_sent"] / MIB,
+                    "sent, MiB": spread["bytes_sent"] / MIB,
+                }
+            )
+    table.add_geometric_mean("ratio")
+    yield table
