@@ -38,7 +38,8 @@ Program program_of(const Archive& archive, const ArchiveFile& certificate, const
   if (found == archive.others.end() || found->path != path) {
     throw Error(ErrorKind::file, "its op-log is not beside it");
   }
-  Program program{.log = read_listed_oplog(archive, *found, {}), .error_bound = statement.error_bound};
+  Program program{.log = verifier::take_state_vector(read_listed_oplog(archive, *found, {})),
+                  .error_bound = statement.error_bound};
   if (oplog_digest(program.log) != statement.oplog_digest) {
     throw Error(ErrorKind::check, "the op-log beside it is not the one that was signed");
   }

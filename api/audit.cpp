@@ -61,7 +61,10 @@ verifier::AuditOptions checks_for(const AuditOptions& options) {
                     .stop = options.stop}};
   for (const fs::path& path : options.public_keys) checks.policy.trusted.push_back(load_public_key(path));
   for (const fs::path& path : options.revoked_keys) checks.policy.revoked.push_back(load_public_key(path));
-  if (options.engine) checks.engine = options.engine->replay;
+  if (options.engine) {
+    checks.engine = options.engine->replay;
+    checks.batch_engine = options.engine->replay_batch;
+  }
   return checks;
 }
 

@@ -20,6 +20,7 @@ using verifier::Histogram;
 struct AuditEngine {
   Implementation implementation;
   verifier::FastReplay replay;
+  verifier::FastBatchReplay replay_batch;
 };
 
 struct AuditSigning {

@@ -3,17 +3,42 @@
 #include <memory>
 
 #include "engine/engine.h"
+#include "engine/frames/sampler.h"
+
 
 namespace ketseal {
+namespace {
+
+BatchStatement sample_again(Device& device, const BatchStatement& claims, const frames::Oplog& log,
+                            const std::stop_token& stop) {
+  const frames::Request& request = std::get<ShotsRecord>(claims.record).request;
+  const std::unique_ptr<frames::Sampler> sampler =
+      device.start_sampler({.log = log, .request = request, .stop = stop});
+  const frames::Shape shape = sampler->shape();
+  BlockTree tree(claims.blocks());
+  const auto deliver = [&](const frames::Piece& piece) {
+    for (const Digest& leaf : leaves_of(piece.shots, piece.rows, shape)) tree.add(leaf);
+  };
+  sampler->sample(claims.batch, {.deliver = deliver});
+  return describe_shots(claims.batch, request, shape, tree);
+}
+
+}  // namespace
 
 AuditEngine open_engine(const DeviceOptions& options) {
   const std::shared_ptr<Device> device = open_device(options, Oplog());
   // An audit counts memory for one state, so branches are replayed and not copied.
   const EngineOptions engine = {.threads = host_threads(options), .max_copies = 0};
-  return {device->info().implementation, [device, engine](const Oplog& log, const Request& request) {
-            validate(request, log);
-            return simulate(*device, log, request, engine);
-          }};
+  const auto replay = [device, engine](const Oplog& log, const Request& request) {
+    validate(request, log);
+    return simulate(*device, log, request, engine);
+  };
+  const auto replay_batch = [device](const BatchStatement& claims, const AnyOplog& log,
+                                     const verifier::Allowance& allowance) {
+    if (!claims.is_frames()) throw Error(ErrorKind::device, "the engine cannot replay a temper op-log");
+    return sample_again(*device, claims, std::get<frames::Oplog>(log), allowance.stop);
+  };
+  return {device->info().implementation, replay, replay_batch};
 }
 
 }  // namespace ketseal

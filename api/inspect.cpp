@@ -6,18 +6,19 @@
 
 #include "certs/envelope.h"
 #include "oplog/bound.h"
-#include "oplog/reader.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "verifier/archive.h"
+#include "verifier/checks.h"
 
 namespace ketseal {
 namespace {
 
-InspectedOplog inspect_oplog(Oplog log) {
+InspectedOplog inspect_oplog(AnyOplog log) {
   InspectedOplog inspected = {std::move(log)};
-  inspected.digest = oplog_digest(inspected.log);
-  inspected.rounding_bound = rounding_bound(inspected.log);
+  inspected.digest = verifier::any_oplog_digest(inspected.log);
+  if (const auto* gates = std::get_if<Oplog>(&inspected.log))
+    inspected.rounding_bound = rounding_bound(*gates);
   return inspected;
 }
 
@@ -25,8 +26,8 @@ InspectedOplog inspect_oplog(Oplog log) {
 
 std::variant<InspectedCertificate, InspectedOplog> inspect(const std::filesystem::path& path) {
   const std::string name = path.string();
-  if (verifier::has_ending(name, ".oplog")) return inspect_oplog(read_oplog(path));
-  if (verifier::has_ending(name, ".qasm")) {
+  if (verifier::has_ending(name, ".oplog")) return inspect_oplog(read_any_oplog(path));
+  if (verifier::has_ending(name, ".qasm") || verifier::has_ending(name, ".stim")) {
     throw Error(
         ErrorKind::usage,
         fmt::format("found the circuit {}, expected a certificate or an op-log; `ketseal compile` makes one",
@@ -35,7 +36,7 @@ std::variant<InspectedCertificate, InspectedOplog> inspect(const std::filesystem
   const std::string text = read_file(path, kCertificateBytes);
   if (!verifier::has_ending(name, kCertificateEnding) && verifier::starts_like_oplog(text)) {
     std::istringstream lines(text);
-    return inspect_oplog(read_oplog(lines, name));
+    return inspect_oplog(read_any_oplog(lines, name));
   }
   const Envelope envelope = parse_envelope(text, name);
   InspectedCertificate inspected = {parse_statement(envelope.statement, name + " (payload)"),

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "certs/statement.h"
-#include "oplog/oplog.h"
+#include "oplog/any.h"
 #include "verifier/claims.h"
 
 namespace ketseal {
@@ -21,9 +21,9 @@ struct InspectedCertificate {
 };
 
 struct InspectedOplog {
-  Oplog log;
+  AnyOplog log;
   std::string digest;
-  double rounding_bound = 0;
+  double rounding_bound = 0;  // Of a state-vector op-log. The other kinds do not round.
 };
 
 // Reads a certificate of any kind, or an op-log, whatever the file is called.

@@ -6,6 +6,7 @@
 
 #include "api/bounds.h"
 #include "api/comparison.h"
+#include "api/frames/program.h"
 #include "api/program.h"
 #include "oplog/bound.h"
 #include "support/error.h"
@@ -21,8 +22,8 @@ CompileOptions recorded_options(const RunStatement& statement) {
   return {record.width, record.tolerance, record.max_trips, record.parameters, record.fuse};
 }
 
-Error mismatch(const Program& program, std::string_view how) {
-  return {ErrorKind::check, fmt::format("the run does not come from {}: {}", program.path.string(), how)};
+Error mismatch(const std::filesystem::path& source, std::string_view how) {
+  return {ErrorKind::check, fmt::format("the run does not come from {}: {}", source.string(), how)};
 }
 
 SourceCheck not_checked(std::string reason) {
@@ -38,12 +39,12 @@ double credible_translation(const Program& program, double their_rounding) {
 
 SourceCheck compare_states(const VerifiedRun& run, const Program& program, const DeviceOptions& device) {
   const Header &theirs = run.log.header, &ours = program.log.header;
-  if (!same_declarations(theirs, ours)) throw mismatch(program, "its qubits or registers are different");
+  if (!same_declarations(theirs, ours)) throw mismatch(program.path, "its qubits or registers are different");
   if (is_dynamic(run.log) || is_dynamic(program.log)) {
     return not_checked(
         "it compiles to another op-log here, and a dynamic circuit has no one state to compare");
   }
-  if (!same_readout(run.log, program.log)) throw mismatch(program, "its measurements are different");
+  if (!same_readout(run.log, program.log)) throw mismatch(program.path, "its measurements are different");
 
   // A run of a bare op-log records no translation bound, so ours stands in for it.
   const ErrorBound& recorded = run.statement.error_bound;
@@ -57,8 +58,8 @@ SourceCheck compare_states(const VerifiedRun& run, const Program& program, const
         believed < claimed
             ? fmt::format("; the claimed translation bound of {} is not credible", format_bound(claimed))
             : "";
-    throw mismatch(program, fmt::format("the states are {:.3g} apart, and their bounds allow {}{}", distance,
-                                        format_bound(allowed), doubt));
+    throw mismatch(program.path, fmt::format("the states are {:.3g} apart, and their bounds allow {}{}",
+                                             distance, format_bound(allowed), doubt));
   }
   if (allowed >= 1) {
     return not_checked(
@@ -73,7 +74,7 @@ SourceCheck check_program(const VerifiedRun& run, const Program& program, bool s
                           const DeviceOptions& device) {
   const double translation = program.error_bound.translation, claimed = run.statement.error_bound.translation;
   if (oplog_digest(program.log) != run.statement.oplog_digest) {
-    if (same_release) throw mismatch(program, "it compiles to another op-log");
+    if (same_release) throw mismatch(program.path, "it compiles to another op-log");
     return compare_states(run, program, device);
   }
   if (same_release && translation != claimed) {
@@ -86,24 +87,65 @@ SourceCheck check_program(const VerifiedRun& run, const Program& program, bool s
           .understated = run.statement.source && claimed < translation};
 }
 
-}  // namespace
+bool is_of_this_release(const Provenance& run) {
+  return run.source && run.source->release == kCompilerRelease;
+}
 
-SourceCheck check_source(const VerifiedRun& run, const std::filesystem::path& source,
-                         const DeviceOptions& device) {
-  const std::optional<SourceRecord>& record = run.statement.source;
-  const bool same_release = record && record->release == kCompilerRelease;
+// Another release may have accepted what this one refuses, or fitted where this one does not.
+bool says_nothing(const Error& error, const Provenance& run) {
+  return run.source && !is_of_this_release(run) &&
+         (error.kind == ErrorKind::input || error.kind == ErrorKind::limit ||
+          error.kind == ErrorKind::memory);
+}
+
+SourceCheck check_qasm(const VerifiedRun& run, const std::filesystem::path& source,
+                       const DeviceOptions& device) {
   Source text = read_source(source);
   try {
-    return check_program(run, compile_program(std::move(text), recorded_options(run.statement)), same_release,
-                         device);
+    return check_program(run, compile_program(std::move(text), recorded_options(run.statement)),
+                         is_of_this_release(run.statement), device);
   } catch (const Error& error) {
-    if (!record && error.kind == ErrorKind::usage) {
+    if (!run.statement.source && error.kind == ErrorKind::usage) {
       return not_checked("it has inputs, and the run of a bare op-log does not record their values");
     }
-    // Another release may have accepted what this one refuses, or fitted where this one does not.
-    const bool says_nothing =
-        error.kind == ErrorKind::input || error.kind == ErrorKind::limit || error.kind == ErrorKind::memory;
-    if (!record || same_release || !says_nothing) throw;
+    throw;
+  }
+}
+
+// Shots are exact, so there is no state to compare and no bound to allow for.
+SourceCheck check_stim(const VerifiedBatch& run, const std::filesystem::path& source) {
+  const auto& log = std::get<frames::Oplog>(run.log);
+  const StimProgram program = load_stim_program(source);
+  if (program.log == log) return {.outcome = Outcome::same_exact_oplog};
+  if (is_of_this_release(run.statement)) throw mismatch(source, "it compiles to another op-log");
+  const frames::Totals theirs = validate(log), ours = validate(program.log);
+  if (theirs.records != ours.records || theirs.detectors != ours.detectors ||
+      log.observables != program.log.observables)
+    throw mismatch(source, "its measurements, detectors or observables are different");
+  return not_checked(
+      "it compiles to another op-log here, and the run's is not known to be from this release");
+}
+
+SourceCheck check_couplings(const VerifiedBatch& run, const std::filesystem::path& source) {
+  const auto& log = std::get<temper::Oplog>(run.log);
+  if (log.couplings.empty()) throw mismatch(source, "its samples draw their couplings from a seed");
+  return not_checked("this release reads no couplings file");
+}
+
+}  // namespace
+
+SourceCheck check_source(const Verified& verified, const std::filesystem::path& source,
+                         const DeviceOptions& device) {
+  const auto* run = std::get_if<VerifiedRun>(&verified);
+  const auto* batch = std::get_if<VerifiedBatch>(&verified);
+  if (run == nullptr && batch == nullptr) throw mismatch(source, "the certificate is not that of a run");
+  try {
+    if (run != nullptr) return check_qasm(*run, source, device);
+    return batch->statement.is_frames() ? check_stim(*batch, source) : check_couplings(*batch, source);
+  } catch (const Error& error) {
+    if (!says_nothing(error,
+                      run != nullptr ? static_cast<const Provenance&>(run->statement) : batch->statement))
+      throw;
     return not_checked(fmt::format("this release cannot run it: {}", error.what()));
   }
 }

@@ -15,7 +15,9 @@ verifier::VerifyOptions checks_for(const VerifyOptions& options) {
       .require_conformance = options.require_conformance || !options.conformance.empty(),
       .conformance = options.conformance,
       .stop = options.stop,
-      .spread = options.spread};
+      .spread = options.spread,
+      .spot = options.spot,
+      .data = options.data};
   for (const std::filesystem::path& path : options.public_keys)
     checks.trusted.push_back(load_public_key(path));
   return checks;

@@ -10,9 +10,13 @@
 
 namespace ketseal {
 
+using verifier::ShotFile;
+using verifier::ShotFiles;
 using verifier::Verified;
 using verifier::VerifiedAudit;
+using verifier::VerifiedBatch;
 using verifier::VerifiedConformance;
+using verifier::VerifiedProvenance;
 using verifier::VerifiedRun;
 
 struct VerifyOptions {
@@ -26,10 +30,13 @@ struct VerifyOptions {
   std::vector<std::filesystem::path> conformance;
   std::stop_token stop;  // A request ends the check with a `stopped` error.
   verifier::SpreadReplay spread;
+  // Replays only so many parts of a frames or temper certificate, chosen at random. With 0, all.
+  uint64_t spot = 0;
+  std::optional<ShotFiles> data;  // They must hold the shots of a frames certificate.
 };
 
-// Checks a run's signature, then replays the op-log with the reference code and compares every result. Throws
-// a check error that names the first thing that fails.
+// Checks a state-vector run's signature, then replays the op-log with the reference code and compares every
+// result. Throws a check error that names the first thing that fails.
 VerifiedRun verify(const std::filesystem::path& certificate, const VerifyOptions& options);
 
 // The same for a certificate of any kind.

@@ -30,6 +30,7 @@ struct Requirements {
   std::vector<std::string> withdrawn_releases;  // Of the compiler. A bare version names all of its own.
   bool conformance = false;                     // Each run must cite a conformance certificate.
   std::vector<std::string> devices;             // All must have passed conformance on one build.
+  bool allow_overlap = false;                   // Two certificates may hold the same shots or samples.
 };
 
 struct Finding {

@@ -22,6 +22,22 @@ std::string BatchStatement::name_items(const Batch& some) const {
                          : fmt::format("{}s {} to {}", item(), some.first, some.end() - 1);
 }
 
+std::vector<Digest> leaves_of(const Batch& shots, std::span<const std::byte> rows,
+                              const frames::Shape& shape) {
+  std::vector<Digest> leaves;
+  for (uint64_t number = 0; number < shots.blocks(shape.block_shots()); ++number) {
+    const uint64_t bytes = shots.block(shape.block_shots(), number).count * shape.row_bytes();
+    leaves.push_back(leaf_digest(rows.first(bytes)));
+    rows = rows.subspan(bytes);
+  }
+  return leaves;
+}
+
+Digest leaf_of(const temper::Block& block) {
+  const std::string bytes = bytes_of(block);
+  return leaf_digest(std::as_bytes(std::span(bytes)));
+}
+
 TotalsRecord record_totals(const temper::Totals& totals) {
   TotalsRecord record = {totals.lowest_energy, totals.lowest_sample, totals.round_trips};
   for (const auto& sums : totals.sums)

@@ -3,6 +3,7 @@
 #include <array>
 #include <cstdint>
 #include <optional>
+#include <span>
 #include <string>
 #include <string_view>
 #include <variant>
@@ -51,6 +52,16 @@ struct BatchStatement : Provenance {
   // Such as "shots 0 to 1023", or "sample 7".
   std::string name_items(const Batch& some) const;
 };
+
+// What each of its implementations must have probed: the only products are those of Philox.
+inline Routine needed_routine(const BatchStatement& /*statement*/) {
+  return Routine::mul_wide;
+}
+
+// The tree's leaves for some shots that are cut only between blocks, and its leaf for a block of samples.
+std::vector<Digest> leaves_of(const Batch& shots, std::span<const std::byte> rows,
+                              const frames::Shape& shape);
+Digest leaf_of(const temper::Block& block);
 
 TotalsRecord record_totals(const temper::Totals& totals);
 

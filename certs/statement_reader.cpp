@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <charconv>
 #include <span>
 
 #include "certs/result_json.h"
@@ -124,11 +125,11 @@ PassedPart read_part(JsonValue json) {
 }
 
 // The enumerator that has this name.
-template <class Answer>
-Answer read_answer(JsonValue json, std::span<const std::string_view> names) {
+template <class Enum>
+Enum read_named(JsonValue json, std::span<const std::string_view> names) {
   const auto name = std::ranges::find(names, json.string());
-  if (name == names.end()) json.expected("an answer such as " + json_quote(names.back()));
-  return static_cast<Answer>(name - names.begin());
+  if (name == names.end()) json.expected("a name such as " + json_quote(names.back()));
+  return static_cast<Enum>(name - names.begin());
 }
 
 Finding read_finding(JsonValue json) {
@@ -136,9 +137,9 @@ Finding read_finding(JsonValue json) {
   const std::optional<JsonValue> digest = json.find("digest"), on_engine = json.find("on_engine");
   return {.path = read_text(json["path"]),
           .digest = digest ? read_digest(*digest) : "",
-          .replayed = read_answer<Replayed>(json["replay"], kReplayedNames),
+          .replayed = read_named<Replayed>(json["replay"], kReplayedNames),
           .on_engine = on_engine && on_engine->boolean(),
-          .trust = read_answer<Trust>(json["trust"], kTrustNames),
+          .trust = read_named<Trust>(json["trust"], kTrustNames),
           .objections = read_list(json.find("objections"), read_text)};
 }
 
@@ -165,6 +166,78 @@ RunStatement read_run(JsonValue root) {
                             read_bound(predicate["error_bound"]),          read_request(predicate["request"]),
                             predicate["request"].find("seed").has_value(), read_results(predicate)};
   if (statement.source) read_options(*statement.source, predicate["source"]);
+  return statement;
+}
+
+Batch read_batch(JsonValue json) {
+  json.allow_only({"seed", "first", "count"});
+  const Batch batch = {json["seed"].uint64_string(), json["first"].uint64_string(),
+                       json["count"].uint64_string()};
+  constexpr uint64_t kNumbers = uint64_t{1} << 63;
+  if (batch.first >= kNumbers) json["first"].expected("a number below 2^63");
+  if (batch.count == 0 || batch.count > kNumbers - batch.first)
+    json["count"].expected("a count from 1 to 2^63 - first");
+  return batch;
+}
+
+Digest read_part_digest(JsonValue json) {
+  const std::string hex = read_digest(json);
+  Digest digest{};
+  for (size_t k = 0; k < digest.size(); ++k) std::from_chars(&hex[2 * k], &hex[2 * k + 2], digest[k], 16);
+  return digest;
+}
+
+ShotsRecord read_shots(JsonValue predicate) {
+  predicate.allow_only(
+      {"implementations", "source", "conformance", "batch", "parts", "shots_digest", "request", "shape"});
+  const JsonValue request = predicate["request"], shape = predicate["shape"];
+  request.allow_only({"output", "skip_reference", "sweep"});
+  shape.allow_only({"measurements", "detectors", "observables"});
+  return {
+      {read_named<frames::Output>(request["output"], kOutputNames), request["skip_reference"].boolean(),
+       read_list(request["sweep"], [](JsonValue bit) { return bit.uint32(); })},
+      {read_count(shape["measurements"]), read_count(shape["detectors"]), read_count(shape["observables"])}};
+}
+
+TotalsRecord read_totals(JsonValue predicate) {
+  predicate.allow_only({"implementations", "source", "conformance", "batch", "parts", "state_digest",
+                        "lowest_energy", "lowest_sample", "round_trips", "sums"});
+  TotalsRecord totals = {predicate["lowest_energy"].integer(-temper::kMaxEnergy, temper::kMaxEnergy),
+                         predicate["lowest_sample"].uint64_string(),
+                         predicate["round_trips"].uint64_string()};
+  if (predicate["sums"].items().size() > temper::kMaxTemperatures)
+    predicate["sums"].expected(fmt::format("at most {} temperatures", temper::kMaxTemperatures));
+  for (const JsonValue sums : predicate["sums"].items()) {
+    std::ranges::transform(temper::kSumNames, totals.sums.emplace_back().begin(),
+                           [&](std::string_view name) { return read_text(sums[name]); });
+    if (sums.members().size() != temper::kSumNames.size()) sums.expected("only the sums that are specified");
+  }
+  return totals;
+}
+
+void check_tree(const BatchStatement& statement) {
+  if (const uint64_t due = count_parts(statement.blocks()); statement.parts.size() != due) {
+    throw Error(ErrorKind::check,
+                fmt::format("there are {} parts, but the batch has {}", statement.parts.size(), due));
+  }
+  if (const std::string root = to_hex(tree_root(statement.parts)); root != statement.root) {
+    throw Error(ErrorKind::check, fmt::format(R"({} is {}, but the parts give "{}")", statement.root_name(),
+                                              quote_briefly(statement.root), root));
+  }
+}
+
+BatchStatement read_batch_run(JsonValue root, std::string_view type) {
+  const JsonValue subject = read_subject(root, type), predicate = root["predicate"];
+  BatchStatement statement = {read_provenance(subject, predicate), read_batch(predicate["batch"])};
+  if (statement.source) predicate["source"].allow_only({"name", "sha256", "release"});
+  if (type == kFramesPredicateType) {
+    statement.record = read_shots(predicate);
+  } else {
+    statement.record = read_totals(predicate);
+  }
+  statement.root = read_text(predicate[statement.root_name()]);
+  statement.parts = read_list(predicate["parts"], read_part_digest);
+  check_tree(statement);
   return statement;
 }
 
@@ -204,23 +277,24 @@ AuditStatement read_audit(JsonValue root) {
   predicate.allow_only({"verdict", "passed", "failed", "release", "policy", "engine", "certificates",
                         "uncovered_oplogs", "problems"});
   policy.allow_only({"trusted_keys", "revoked_keys", "withdrawn_implementations", "withdrawn_releases",
-                     "require_conformance", "required_devices"});
-  const std::optional<JsonValue> engine = predicate.find("engine");
+                     "require_conformance", "required_devices", "allow_overlap"});
+  const std::optional<JsonValue> engine = predicate.find("engine"), overlap = policy.find("allow_overlap");
   if (engine)
     engine->allow_only(
         {"implementation_id", "build_id", "backend", "device", "device_type", "driver", "variant"});
-  AuditStatement statement = {.folder = read_text(subject["name"]),
-                              .release = read_text(predicate["release"]),
-                              .trusted = read_list(policy["trusted_keys"], read_text),
-                              .revoked = read_list(policy["revoked_keys"], read_text),
-                              .requirements = {read_list(policy["withdrawn_implementations"], read_digest),
-                                               read_list(policy["withdrawn_releases"], read_text),
-                                               policy["require_conformance"].boolean(),
-                                               read_list(policy["required_devices"], read_text)},
-                              .engine = engine ? std::optional(read_names(*engine)) : std::nullopt,
-                              .findings = read_list(predicate["certificates"], read_finding),
-                              .uncovered_oplogs = read_list(predicate["uncovered_oplogs"], read_text),
-                              .problems = read_list(predicate["problems"], read_text)};
+  AuditStatement statement = {
+      .folder = read_text(subject["name"]),
+      .release = read_text(predicate["release"]),
+      .trusted = read_list(policy["trusted_keys"], read_text),
+      .revoked = read_list(policy["revoked_keys"], read_text),
+      .requirements = {read_list(policy["withdrawn_implementations"], read_digest),
+                       read_list(policy["withdrawn_releases"], read_text),
+                       policy["require_conformance"].boolean(),
+                       read_list(policy["required_devices"], read_text), overlap && overlap->boolean()},
+      .engine = engine ? std::optional(read_names(*engine)) : std::nullopt,
+      .findings = read_list(predicate["certificates"], read_finding),
+      .uncovered_oplogs = read_list(predicate["uncovered_oplogs"], read_text),
+      .problems = read_list(predicate["problems"], read_text)};
   check_totals(statement, subject, predicate);
   return statement;
 }
@@ -269,10 +343,12 @@ Statement parse_statement(std::string_view json, const std::string& name) {
   JsonDocument document(name);
   const JsonValue root = document.parse(json), type = root["predicateType"];
   if (type.string() == kRunPredicateType) return read_run(root);
+  if (type.string() == kFramesPredicateType || type.string() == kTemperPredicateType)
+    return read_batch_run(root, type.string());
   if (type.string() == kConformancePredicateType) return read_conformance(root);
   if (type.string() == kAuditPredicateType) return read_audit(root);
-  type.expected(
-      fmt::format("{}, {} or {}", kRunPredicateType, kConformancePredicateType, kAuditPredicateType));
+  type.expected(fmt::format("{}, {}, {}, {} or {}", kRunPredicateType, kFramesPredicateType,
+                            kTemperPredicateType, kConformancePredicateType, kAuditPredicateType));
 }
 
 }  // namespace ketseal

@@ -4,7 +4,6 @@
 #include <limits>
 #include <nlohmann/json.hpp>
 
-#include "certs/batch_statement.h"
 #include "certs/result_json.h"
 #include "certs/statement.h"
 #include "support/error.h"
@@ -238,6 +237,7 @@ std::string to_json(const AuditStatement& statement) {
                       {"required_devices", requirements.devices}}},
                     {"uncovered_oplogs", statement.uncovered_oplogs},
                     {"problems", statement.problems}};
+  if (requirements.allow_overlap) predicate["policy"]["allow_overlap"] = true;
   if (statement.engine) predicate["engine"] = json_of(*statement.engine);
   Json& certificates = predicate["certificates"] = Json::array();
   for (const Finding& finding : statement.findings) certificates.push_back(json_of(finding));

@@ -2,7 +2,7 @@ find_package(CLI11 REQUIRED)
 
 # What both programs share links neither the engine nor the compiler.
 set(common audit_command.cpp audit_html.cpp audit_report.cpp command_line.cpp options.cpp output.cpp reports.cpp
-           show_command.cpp statement_report.cpp verify_command.cpp)
+           show_command.cpp statement_report.cpp verify_command.cpp verify_report.cpp)
 add_library(cli_common STATIC ${common})
 target_link_libraries(cli_common PUBLIC ketseal_api_verify PRIVATE CLI11::CLI11)
 

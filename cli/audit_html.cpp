@@ -47,6 +47,14 @@ struct Cells {
     facts += fact("build", code(brief(implementation.build_id)));
   }
 
+  void add(const Provenance& run) {
+    if (run.source)
+      facts +=
+          fact("source", code(brief(run.source->name)) + ", by compiler " + code(brief(run.source->release)));
+    for (const auto& [implementation, count] : distinct_implementations(run)) add(*implementation);
+    for (const std::string& digest : run.conformance) facts += fact("cites", code(digest));
+  }
+
   void operator()(const RunStatement& run) {
     const auto& [rounding, translation, total] = run.error_bound;
     bound = format_bound(total);
@@ -55,11 +63,16 @@ struct Cells {
     facts += fact("error bound", fmt::format("{} (rounding {}, translation {}), at width {}", bound,
                                              format_bound(rounding), format_bound(translation), run.width));
     if (run.seeded) facts += fact("shots", fmt::format("{}, seed {}", run.request.shots, run.request.seed));
-    if (run.source)
-      facts +=
-          fact("source", code(brief(run.source->name)) + ", by compiler " + code(brief(run.source->release)));
-    for (const ProbedImplementation& probed : run.implementations) add(probed.implementation);
-    for (const std::string& digest : run.conformance) facts += fact("cites", code(digest));
+    add(run);
+  }
+
+  void operator()(const BatchStatement& run) {
+    facts += fact("op-log digest", code(brief(run.oplog_digest)));
+    facts += fact(root_label(run), code(run.root));
+    facts += fact("results", text(describe_results(run)));
+    if (const auto* totals = std::get_if<TotalsRecord>(&run.record))
+      facts += fact("totals", text(describe(*totals)));
+    add(run);
   }
 
   void operator()(const ConformanceStatement& conformance) {
@@ -117,9 +130,7 @@ std::string facts_of(const Examined& certificate) {
   }
   if (!certificate.digest.empty()) facts += fact("digest", code(certificate.digest));
   if (!certificate.oplog.empty()) {
-    facts +=
-        fact("op-log", fmt::format("{}: {}, {}", code(certificate.oplog),
-                                   count_of(certificate.qubits, "qubit"), count_of(certificate.ops, "op")));
+    facts += fact("op-log", code(certificate.oplog) + ": " + describe(certificate.size));
     if (certificate.replayed == Replayed::yes)
       facts += fact("replayed by", certificate.on_engine ? "the engine" : "the reference");
   }
@@ -214,7 +225,8 @@ void write_html(const Sink& sink, const AuditReport& report) {
 <h2>Certificates</h2>
 <form hidden><input type="search" name="search" aria-label="Search" placeholder="Search paths, devices, signers and digests">
 <select name="result" aria-label="Result"><option value="">any result<option>failed<option>passed</select>{}{}
-<select name="kind" aria-label="Kind"><option value="">any kind<option>run<option>conformance<option>audit</select>
+<select name="kind" aria-label="Kind"><option value="">any kind<option>run<option>frames<option>temper
+<option>conformance<option>audit</select>
 <output name="shown" class="dim"></output></form>
 <div class="card list"><div class="columns"><span>Result</span><span>Certificate</span><span>Replay</span>
 <span>Signer</span><span>Outcomes</span><span>Error bound</span><span>Device</span></div>

@@ -77,8 +77,7 @@ void write_certificate(Json& json, const Examined& certificate) {
 }  // namespace
 
 std::string_view describe_replayed(const Examined& certificate) {
-  const auto& statement = certificate.statement;
-  if (!statement || std::holds_alternative<RunStatement>(*statement)) return describe(certificate.replayed);
+  if (!certificate.statement || certificate.provenance() != nullptr) return describe(certificate.replayed);
   if (certificate.replayed == Replayed::yes) return "content holds";
   return certificate.replayed == Replayed::missing ? "certificates missing" : describe(certificate.replayed);
 }

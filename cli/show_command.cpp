@@ -79,10 +79,7 @@ void print_ops(Output& output, const std::vector<Op>& ops) {
   print_rest(output, ops.size());
 }
 
-void print(Output& output, const InspectedOplog& inspected) {
-  const Oplog& log = inspected.log;
-  output.line("an op-log, NOT VERIFIED: it is well formed, but was neither run nor matched to a certificate");
-  output.line();
+void print(Output& output, const Oplog& log, const InspectedOplog& inspected) {
   output.field("size", describe(log));
   output.field("state", format_bytes(static_cast<double>(log.header.state_bytes())));
   output.field("kind", is_dynamic(log) ? "dynamic: shots may take different paths"
@@ -100,6 +97,39 @@ void print(Output& output, const InspectedOplog& inspected) {
   if (log.ops.empty()) return;
   print_title(output, "ops: " + kinds);
   print_ops(output, log.ops);
+}
+
+void print(Output& output, const frames::Oplog& log, const InspectedOplog& inspected) {
+  const frames::Totals totals = validate(log);
+  output.field("size", describe(size_of(inspected.log)));
+  output.field("kind", "frames: shots of a noisy Clifford circuit");
+  output.field("each shot", describe(OplogSize{{totals.records, "measurement"},
+                                               {totals.detectors, "detector"},
+                                               {log.observables, "observable"}}));
+  output.field("noise", count_of(log.channels.size(), "channel"));
+  output.field("digest", inspected.digest);
+}
+
+void print(Output& output, const temper::Oplog& log, const InspectedOplog& inspected) {
+  output.field("size", describe(size_of(inspected.log)));
+  output.field("kind", "temper: parallel tempering of an Ising spin glass");
+  output.field("lattice", log.lattice.name());
+  output.field("couplings", !log.couplings.empty() ? "listed, and the same in every sample"
+                            : log.disorder_seed
+                                ? fmt::format("drawn for each sample, from the seed {}", *log.disorder_seed)
+                                : "drawn for each sample, from the run's seed");
+  output.field("field", fmt::format("{}/{}", log.field.numerator, log.field.denominator));
+  output.field("betas", brief(log.temperatures.front().beta) + " to " + brief(log.temperatures.back().beta));
+  output.field("schedule",
+               fmt::format("{} of warm-up, and exchanges after every {}",
+                           count_of(log.schedule.warmup, "sweep"), count_of(log.schedule.period, "sweep")));
+  output.field("digest", inspected.digest);
+}
+
+void print(Output& output, const InspectedOplog& inspected) {
+  output.line("an op-log, NOT VERIFIED: it is well formed, but was neither run nor matched to a certificate");
+  output.line();
+  std::visit([&](const auto& log) { print(output, log, inspected); }, inspected.log);
 }
 
 void print_histogram(Output& output, const Histogram& histogram) {
@@ -133,6 +163,28 @@ void print_readings(Output& output, const RunStatement& run, const std::vector<d
   print_rest(output, observables.size());
 }
 
+void print_origin(Output& output, const Provenance& run) {
+  if (run.source) {
+    output.field("  source",
+                 fmt::format("{}, by compiler {}", brief(run.source->name), brief(run.source->release)));
+    for (const auto& [name, value] : run.source->parameters)
+      output.field("  parameter", brief(name) + " = " + brief(value));
+  }
+  print_implementations(output, run);
+  for (const std::string& digest : run.conformance) output.field("  cites", digest);
+}
+
+void print_fields(Output& output, const BatchStatement& run) {
+  output.field("  op-log", brief(run.oplog_name));
+  output.field("  op-log digest", brief(run.oplog_digest));
+  output.field(fmt::format("  {}", root_label(run)),
+               fmt::format("{}, over {}", run.root, count_of(run.parts.size(), "part")));
+  output.field("  results", describe_results(run));
+  if (const auto* totals = std::get_if<TotalsRecord>(&run.record))
+    output.field("  totals", describe(*totals));
+  print_origin(output, run);
+}
+
 void print_fields(Output& output, const RunStatement& run) {
   const auto& [rounding, translation, total] = run.error_bound;
   output.field("  op-log", fmt::format("{}, width {}", brief(run.oplog_name), run.width));
@@ -141,15 +193,7 @@ void print_fields(Output& output, const RunStatement& run) {
   output.field("  results", describe_results(run));
   output.field("  error bound", fmt::format("{} (rounding {}, translation {})", format_bound(total),
                                             format_bound(rounding), format_bound(translation)));
-  if (run.source) {
-    output.field("  source",
-                 fmt::format("{}, by compiler {}", brief(run.source->name), brief(run.source->release)));
-    for (const auto& [name, value] : run.source->parameters)
-      output.field("  parameter", brief(name) + " = " + brief(value));
-  }
-  for (const ProbedImplementation& probed : run.implementations)
-    cli::print_fields(output, probed.implementation);
-  for (const std::string& digest : run.conformance) output.field("  cites", digest);
+  print_origin(output, run);
 }
 
 void print(Output& output, const InspectedCertificate& inspected) {
@@ -168,9 +212,16 @@ void print(Output& output, const InspectedCertificate& inspected) {
 
 void write(Json& json, const InspectedOplog& inspected) {
   json.key("kind").string("oplog").key("digest").string(inspected.digest);
-  write_members(json, inspected.log, {inspected.rounding_bound, 0, inspected.rounding_bound});
-  json.key("dynamic").boolean(is_dynamic(inspected.log)).key("op_counts").object();
-  for (const auto& [name, count] : count_ops(inspected.log)) json.key(name).integer(count);
+  json.key("oplog_kind").string(kind_of(inspected.log));
+  const auto* log = std::get_if<Oplog>(&inspected.log);
+  if (log == nullptr) {
+    for (const auto& [count, noun] : size_of(inspected.log))
+      json.key(fmt::format("{}s", noun)).integer(count);
+    return;
+  }
+  write_members(json, *log, {inspected.rounding_bound, 0, inspected.rounding_bound});
+  json.key("dynamic").boolean(is_dynamic(*log)).key("op_counts").object();
+  for (const auto& [name, count] : count_ops(*log)) json.key(name).integer(count);
   json.end();
 }
 

@@ -3,10 +3,22 @@
 #include <fmt/core.h>
 
 #include <array>
+#include <map>
 
 #include "cli/reports.h"
 
 namespace ketseal::cli {
+namespace {
+
+void write_provenance(Json& json, const Provenance& run) {
+  json.key("oplog_name").string(run.oplog_name).key("oplog_digest").string(run.oplog_digest);
+  if (const auto& source = run.source)
+    json.key("source").string(source->name).key("release").string(source->release);
+  write_implementations(json, run);
+  write_strings(json, "cites", run.conformance);
+}
+
+}  // namespace
 
 std::string brief(std::string_view text) {
   constexpr size_t kLongest = 200;
@@ -41,6 +53,50 @@ std::string describe_results(const RunStatement& statement) {
   return statement.seeded ? fmt::format("{}; seed {}", text, request.seed) : text;
 }
 
+std::string describe(const OplogSize& size) {
+  std::string text;
+  for (const auto& [count, noun] : size) text += (text.empty() ? "" : ", ") + count_of(count, noun);
+  return text;
+}
+
+std::string describe_results(const BatchStatement& statement) {
+  std::string text = statement.name_items(statement.batch);
+  if (const auto* shots = std::get_if<ShotsRecord>(&statement.record)) {
+    const auto& [request, shape] = *shots;
+    const bool measures = request.output == frames::Output::measurements;
+    text += ", of " +
+            (measures ? count_of(shape.measurements, "measurement") : count_of(shape.detectors, "detector"));
+    if (request.output == frames::Output::detectors_and_observables)
+      text += " and " + count_of(shape.observables, "observable");
+    if (request.skip_reference) text += ", without the reference sample";
+    if (!request.sweep.empty())
+      text += fmt::format(", with {} set", count_of(request.sweep.size(), "sweep bit"));
+  }
+  return fmt::format("{}; seed {}", text, statement.batch.seed);
+}
+
+std::string describe(const TotalsRecord& totals) {
+  return fmt::format("lowest energy {} (in the op-log's units) in sample {}, {}, and each temperature's sums",
+                     totals.lowest_energy, totals.lowest_sample, count_of(totals.round_trips, "round trip"));
+}
+
+std::string_view root_label(const BatchStatement& statement) {
+  return statement.is_frames() ? "shots digest" : "state digest";
+}
+
+std::vector<std::pair<const Implementation*, uint64_t>> distinct_implementations(const Provenance& run) {
+  std::vector<std::pair<const Implementation*, uint64_t>> distinct;
+  std::map<std::array<std::string_view, 7>, size_t> places;
+  for (const auto& [one, probes] : run.implementations) {
+    const auto [place, is_new] = places.try_emplace({one.implementation_id, one.build_id, one.backend,
+                                                     one.device, one.device_type, one.driver, one.variant},
+                                                    distinct.size());
+    if (is_new) distinct.emplace_back(&one, 0);
+    ++distinct[place->second].second;
+  }
+  return distinct;
+}
+
 std::string describe_verdict(const AuditStatement& statement) {
   std::string text = fmt::format("{}: {} of {} stand{}", statement.passes() ? "passed" : "FAILED",
                                  statement.passed(), count_of(statement.findings.size(), "certificate"),
@@ -66,6 +122,7 @@ std::vector<std::pair<std::string_view, std::string>> describe_policy(const Audi
   add("withdrawn", requirements.withdrawn_releases);
   if (requirements.conformance) lines.emplace_back("conformance", "required of every run");
   add("required device", requirements.devices);
+  if (requirements.allow_overlap) lines.emplace_back("overlap", "allowed");
   return lines;
 }
 
@@ -73,6 +130,13 @@ void print_fields(Output& output, const Implementation& implementation) {
   output.field("  device", brief(implementation.backend + ": " + describe(implementation)));
   output.field("  implementation", brief(implementation.implementation_id));
   output.field("  build id", brief(implementation.build_id));
+}
+
+void print_implementations(Output& output, const Provenance& run) {
+  for (const auto& [implementation, count] : distinct_implementations(run)) {
+    print_fields(output, *implementation);
+    if (count > 1) output.field("  listed", fmt::format("{} times", count));
+  }
 }
 
 void print_fields(Output& output, const ConformanceStatement& statement) {
@@ -111,9 +175,9 @@ void write_strings(Json& json, std::string_view key, const std::vector<std::stri
   json.end();
 }
 
-void write_implementations(Json& json, const RunStatement& statement) {
+void write_implementations(Json& json, const Provenance& run) {
   json.key("implementations").array();
-  for (const ProbedImplementation& probed : statement.implementations) {
+  for (const ProbedImplementation& probed : run.implementations) {
     write_members(json.object(), probed.implementation);
     json.end();
   }
@@ -121,14 +185,33 @@ void write_implementations(Json& json, const RunStatement& statement) {
 }
 
 void write_members(Json& json, const RunStatement& statement) {
-  json.key("oplog_name").string(statement.oplog_name).key("oplog_digest").string(statement.oplog_digest);
+  write_provenance(json, statement);
   json.key("state_digest").string(statement.results.state_digest).key("width").integer(statement.width);
   json.key("error_bound").real(statement.error_bound.total).key("shots").integer(statement.request.shots);
   if (statement.seeded) json.key("seed").integer(statement.request.seed);
-  if (const auto& source = statement.source)
-    json.key("source").string(source->name).key("release").string(source->release);
-  write_implementations(json, statement);
-  write_strings(json, "cites", statement.conformance);
+}
+
+void write_results(Json& json, const BatchStatement& statement) {
+  const auto& [seed, first, count] = statement.batch;
+  json.key(statement.root_name()).string(statement.root).key("seed").integer(seed);
+  json.key(fmt::format("first_{}", statement.item())).integer(first);
+  json.key(fmt::format("{}s", statement.item())).integer(count);
+  if (const auto* totals = std::get_if<TotalsRecord>(&statement.record)) {
+    json.key("lowest_energy").real(static_cast<double>(totals->lowest_energy));
+    json.key("lowest_sample").integer(totals->lowest_sample).key("round_trips").integer(totals->round_trips);
+    return;
+  }
+  const auto& [request, shape] = std::get<ShotsRecord>(statement.record);
+  json.key("output").string(kOutputNames.at(static_cast<size_t>(request.output)));
+  json.key("skip_reference").boolean(request.skip_reference).key("sweep").array();
+  for (const uint32_t bit : request.sweep) json.integer(bit);
+  json.end().key("measurements").integer(shape.measurements).key("detectors").integer(shape.detectors);
+  json.key("observables").integer(shape.observables);
+}
+
+void write_members(Json& json, const BatchStatement& statement) {
+  write_provenance(json, statement);
+  write_results(json, statement);
 }
 
 void write_members(Json& json, const ConformanceStatement& statement) {
@@ -158,7 +241,8 @@ void write_members(Json& json, const AuditStatement& statement) {
   write_strings(json, "withdrawn_implementations", requirements.withdrawn_implementations);
   write_strings(json, "withdrawn_releases", requirements.withdrawn_releases);
   write_strings(json, "required_devices", requirements.devices);
-  json.key("require_conformance").boolean(requirements.conformance).end();
+  json.key("require_conformance").boolean(requirements.conformance);
+  json.key("allow_overlap").boolean(requirements.allow_overlap).end();
 }
 
 void write_members(Json& json, const Finding& finding) {

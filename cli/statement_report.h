@@ -19,6 +19,16 @@ std::string_view describe(Replayed answer);
 std::string_view describe(Trust answer);
 // Such as "100 shots, 2 amplitudes; seed 7".
 std::string describe_results(const RunStatement& statement);
+// Such as "25 qubits, 60 ops".
+std::string describe(const OplogSize& size);
+// Such as "shots 0 to 999, each of 24 detectors and 1 observable; seed 7".
+std::string describe_results(const BatchStatement& statement);
+// Such as "lowest energy -648 ...".
+std::string describe(const TotalsRecord& totals);
+// "shots digest" or "state digest".
+std::string_view root_label(const BatchStatement& statement);
+// Those that differ, each with the number that are like it.
+std::vector<std::pair<const Implementation*, uint64_t>> distinct_implementations(const Provenance& run);
 // Such as "passed: 8 of 8 certificates stand".
 std::string describe_verdict(const AuditStatement& statement);
 std::string describe_replay(const AuditStatement& statement);
@@ -27,15 +37,19 @@ std::vector<std::pair<std::string_view, std::string>> describe_policy(const Audi
 
 // These print indented fields.
 void print_fields(Output& output, const Implementation& implementation);
+void print_implementations(Output& output, const Provenance& run);
 void print_fields(Output& output, const ConformanceStatement& statement);
 void print_fields(Output& output, const AuditStatement& statement);
 
 // These add members to the open object. An audit's leave out its lists of files.
 void write_members(Json& json, const RunStatement& statement);
+void write_members(Json& json, const BatchStatement& statement);
 void write_members(Json& json, const ConformanceStatement& statement);
 void write_members(Json& json, const AuditStatement& statement);
 void write_members(Json& json, const Finding& finding);
-void write_implementations(Json& json, const RunStatement& statement);
+// The batch and its digest, with the request or the totals that are single numbers.
+void write_results(Json& json, const BatchStatement& statement);
+void write_implementations(Json& json, const Provenance& run);
 void write_strings(Json& json, std::string_view key, const std::vector<std::string>& strings);
 
 }  // namespace ketseal::cli

@@ -35,28 +35,43 @@ auto until_interrupted(Options options, const Check& check) {
   });
 }
 
-// The kind, the signer, and a run's state digest and op-log digest.
-using Verification =
-    std::tuple<std::string_view, std::string, std::optional<std::string>, std::optional<std::string>>;
+// The kind, the signer, a run's state digest, op-log digest and shots digest, and whether the check is
+// partial.
+using Digested = std::optional<std::string>;
+using Verification = std::tuple<std::string_view, std::string, Digested, Digested, Digested, bool>;
+
+Verification summary_of(const VerifiedRun& run) {
+  return {"run", fingerprint(run.signer), run.statement.results.state_digest, run.statement.oplog_digest, {},
+          false};
+}
+
+Verification summary_of(const VerifiedBatch& run) {
+  const BatchStatement& statement = run.statement;
+  Digested state, shots;
+  (statement.is_frames() ? shots : state) = statement.root;
+  return {statement.kind(), fingerprint(run.signer), state, statement.oplog_digest, shots, !run.complete()};
+}
+
+Verification summary_of(const auto& other) {
+  return {kind_of(other.statement), fingerprint(other.signer), {}, {}, {}, false};
+}
 
 Verification verify_file(const Path& certificate, const VerifyOptions& options,
                          const std::optional<Path>& source) {
-  const Verified verified = source ? verify(certificate, options) : verify_any(certificate, options);
-  const auto* run = std::get_if<VerifiedRun>(&verified);
-  if (run == nullptr) {
-    return std::visit(
-        [](const auto& other) {
-          return Verification{kind_of(other.statement), fingerprint(other.signer), {}, {}};
-        },
-        verified);
-  }
+  const Verified verified = verify_any(certificate, options);
   if (source) {
-    const SourceCheck check = check_source(*run, *source, {.threads = options.threads});
+    const SourceCheck check = check_source(verified, *source, {.threads = options.threads});
     if (check.outcome == SourceCheck::Outcome::not_checked) {
       throw Error(ErrorKind::check, "the source could not be checked: " + check.reason);
     }
   }
-  return {"run", fingerprint(run->signer), run->statement.results.state_digest, run->statement.oplog_digest};
+  return std::visit([](const auto& one) { return summary_of(one); }, verified);
+}
+
+ShotFile shot_file(const Path& path, const std::optional<std::string>& format) {
+  if (!format) return {path};
+  if (const auto named = shots::format_named(*format)) return {path, named};
+  throw Error(ErrorKind::usage, "found '" + *format + "', expected " + std::string(shots::kFormatNames));
 }
 
 Certification certify_device(const Signing& signing, const RunOptions& run, bool require_hardware) {
@@ -84,7 +99,8 @@ void bind_audit(nb::module_& module) {
       .def_rw("withdrawn_implementations", &Requirements::withdrawn_implementations)
       .def_rw("withdrawn_releases", &Requirements::withdrawn_releases)
       .def_rw("conformance", &Requirements::conformance)
-      .def_rw("devices", &Requirements::devices);
+      .def_rw("devices", &Requirements::devices)
+      .def_rw("allow_overlap", &Requirements::allow_overlap);
   with_threads<AuditOptions>({module, "AuditOptions"})
       .def_rw("public_keys", &AuditOptions::public_keys)
       .def_rw("revoked_keys", &AuditOptions::revoked_keys)
@@ -114,11 +130,20 @@ void bind_evidence(nb::module_& module) {
     const KeyFiles files = keygen(base, passphrase);
     return std::tuple(files.private_key, files.public_key, files.fingerprint);
   });
+  nb::class_<ShotFile>(module, "ShotFile");
+  module.def("shot_file", shot_file, "path"_a, "format"_a.none());
   with_threads<VerifyOptions>({module, "VerifyOptions"})
       .def_rw("public_keys", &VerifyOptions::public_keys)
       .def_rw("oplog", &VerifyOptions::oplog)
       .def_rw("max_work", &VerifyOptions::max_work)
-      .def_rw("require_conformance", &VerifyOptions::require_conformance);
+      .def_rw("require_conformance", &VerifyOptions::require_conformance)
+      .def_rw("spot", &VerifyOptions::spot)
+      .def(
+          "set_data",
+          [](VerifyOptions& options, const ShotFile& shots, const std::optional<ShotFile>& observables) {
+            options.data = {shots, observables};
+          },
+          "shots"_a, "observables"_a.none());
   module.def(
       "verify",
       [](const Path& certificate, const VerifyOptions& options, const std::optional<Path>& source) {

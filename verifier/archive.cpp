@@ -11,7 +11,6 @@
 #include <streambuf>
 
 #include "certs/sha256.h"
-#include "oplog/reader.h"
 #include "support/error.h"
 #include "support/files.h"
 #include "support/memory.h"
@@ -196,12 +195,12 @@ Envelope read_listed_envelope(const Archive& archive, const ArchiveFile& file, c
   return parse_envelope(text, file.path);
 }
 
-Oplog read_listed_oplog(const Archive& archive, const ArchiveFile& file, const Allowance& allowance) {
+AnyOplog read_listed_oplog(const Archive& archive, const ArchiveFile& file, const Allowance& allowance) {
   Pieces pieces(archive, file);
   MeteredText buffer(pieces, allowance);
   std::istream text(&buffer);
   text.exceptions(std::ios::badbit);  // Lets the buffer's errors through.
-  return read_oplog(text, file.path);
+  return read_any_oplog(text, file.path);
 }
 
 std::string listed_file_digest(const Archive& archive, const ArchiveFile& file) {

@@ -7,7 +7,7 @@
 #include <vector>
 
 #include "certs/envelope.h"
-#include "oplog/oplog.h"
+#include "oplog/any.h"
 #include "verifier/cost.h"
 
 // A folder from someone who is not trusted. No link in it is followed, and only plain files are opened.
@@ -45,7 +45,7 @@ double certificate_memory(const ArchiveFile& file);
 
 // These throw a file, input, limit or memory error. A sparse file costs no more than its first hole.
 Envelope read_listed_envelope(const Archive& archive, const ArchiveFile& file, const Allowance& allowance);
-Oplog read_listed_oplog(const Archive& archive, const ArchiveFile& file, const Allowance& allowance);
+AnyOplog read_listed_oplog(const Archive& archive, const ArchiveFile& file, const Allowance& allowance);
 
 // In hex. Empty if the file cannot be read.
 std::string listed_file_digest(const Archive& archive, const ArchiveFile& file);

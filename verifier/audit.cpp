@@ -14,6 +14,7 @@
 #include "verifier/archive.h"
 #include "verifier/attempts.h"
 #include "verifier/conformance.h"
+#include "verifier/overlap.h"
 #include "verifier/policy.h"
 #include "verifier/probes.h"
 
@@ -33,12 +34,12 @@ struct Candidate {
   bool is_oplog = false;
   Attempt reading;
   std::string digest;
-  uint32_t qubits = 0;
-  uint64_t ops = 0;
+  OplogSize size;
 };
 
 // Runs that have the same key make the same claims, whoever made them and on whatever device.
-std::string key_of(RunStatement run) {
+template <class Run>
+std::string key_of(Run run) {
   run.oplog_name.clear();
   run.implementations.clear();
   run.conformance.clear();
@@ -52,10 +53,30 @@ std::string key_of(const ProbeResult& probe) {
                      to_hex(Sha256().add(probe.answers_digest).finish()));
 }
 
+void drop_probes(Provenance& run) {
+  for (ProbedImplementation& probed : run.implementations) probed.probes = std::vector<ProbeResult>();
+}
+
 void drop_bulk(RunStatement& run) {
   run.request = {.seed = run.request.seed, .shots = run.request.shots};
   run.results = {.state_digest = std::move(run.results.state_digest)};
-  for (ProbedImplementation& probed : run.implementations) probed.probes = std::vector<ProbeResult>();
+  drop_probes(run);
+}
+
+void drop_bulk(BatchStatement& run) {
+  run.parts = std::vector<Digest>();
+  if (auto* totals = std::get_if<TotalsRecord>(&run.record)) totals->sums = decltype(totals->sums)();
+  drop_probes(run);
+}
+
+// The engine, if there is one, made to tell the attempt that it was used.
+template <class Replay>
+Replay noted(const Replay& engine, Attempt& outcome) {
+  if (!engine) return {};
+  return [&](const auto&... arguments) {
+    outcome.on_engine = true;
+    return engine(arguments...);
+  };
 }
 
 Error changed(const ArchiveFile& file) {
@@ -76,6 +97,7 @@ class Auditor {
     check_earlier_audits();
     audit_.problems = archive_.problems;
     apply_requirements(audit_, options_.policy.requirements);
+    flag_overlaps(audit_, options_.policy.requirements.allow_overlap);
     remark_on_copies();
     take_stock();
     return std::move(audit_);
@@ -101,10 +123,9 @@ class Auditor {
     candidate.is_oplog = is_oplog(archive_, archive_.others[k]);
     if (!candidate.is_oplog) return;
     candidate.reading = attempt([&](Attempt&) {
-      const Oplog log = read_listed_oplog(archive_, archive_.others[k], allowance);
-      candidate.digest = oplog_digest(log);
-      candidate.qubits = log.header.qubits;
-      candidate.ops = log.ops.size();
+      const AnyOplog log = read_listed_oplog(archive_, archive_.others[k], allowance);
+      candidate.digest = any_oplog_digest(log);
+      candidate.size = size_of(log);
     });
   }
 
@@ -144,6 +165,8 @@ class Auditor {
       if (!examined.statement) keep(examined, statement, envelope.statement.size());
       if (const auto* run = std::get_if<RunStatement>(&statement)) {
         outcome = check_run(*run, allowance, examined);
+      } else if (const auto* batch = std::get_if<BatchStatement>(&statement)) {
+        outcome = check_run(*batch, allowance, examined);
       } else if (const auto* conformance = std::get_if<ConformanceStatement>(&statement)) {
         outcome = attempts_.once(examined.digest, allowance,
                                  [&](Attempt&) { check_conformance(*conformance, allowance); });
@@ -161,6 +184,9 @@ class Auditor {
       drop_bulk(*run);
       bytes = to_json(*run).size();
       for (const Histogram::Bar& bar : histogram.bars) bytes += bar.key.size();
+    } else if (auto* batch = std::get_if<BatchStatement>(&statement)) {
+      drop_bulk(*batch);
+      bytes = to_json(*batch).size();
     }
     // Only statements of an odd size count, so that they cannot crowd out the others.
     constexpr uint64_t kUsualBytes = 1U << 13;
@@ -177,7 +203,8 @@ class Auditor {
     throw Error(ErrorKind::memory, "the limit on memory leaves no room for what this certificate says");
   }
 
-  Attempt check_run(const RunStatement& run, const Allowance& allowance, Examined& examined) {
+  template <class Run>
+  Attempt check_run(const Run& run, const Allowance& allowance, Examined& examined) {
     const auto found = oplogs_.find(run.oplog_digest);
     if (found == oplogs_.end()) return explain_absence(run, examined.path);
     // A copy beside the certificate is the one that people will look at.
@@ -185,8 +212,7 @@ class Auditor {
     const size_t k = beside && candidates_[*beside].digest == run.oplog_digest ? *beside : found->second;
     const ArchiveFile& file = archive_.others[k];
     examined.oplog = file.path;
-    examined.qubits = candidates_[k].qubits;
-    examined.ops = candidates_[k].ops;
+    examined.size = candidates_[k].size;
 
     const std::vector<ProbeResult> probes = distinct_probes(run.implementations, needed_routine(run));
     check_recipes(probes, allowance);
@@ -195,29 +221,32 @@ class Auditor {
       if (!answers.ok()) return answers;
     }
     allowance.require_work(static_cast<double>(file.bytes) * kOplogByteWork);
-    return attempts_.once(key_of(run), allowance,
-                          [&](Attempt& outcome) { replay_run(run, file, allowance, outcome); });
+    return attempts_.once(key_of(run), allowance, [&](Attempt& outcome) {
+      AnyOplog log = read_listed_oplog(archive_, file, allowance);
+      if (any_oplog_digest(log) != run.oplog_digest) throw changed(file);
+      replay_run(run, std::move(log), allowance, outcome);
+      ++replays_;
+    });
   }
 
-  void replay_run(const RunStatement& run, const ArchiveFile& file, const Allowance& allowance,
-                  Attempt& outcome) {
-    const Oplog log = read_listed_oplog(archive_, file, allowance);
-    if (oplog_digest(log) != run.oplog_digest) throw changed(file);
+  void replay_run(const RunStatement& run, AnyOplog any, const Allowance& allowance, Attempt& outcome) const {
+    const Oplog log = take_state_vector(std::move(any));
     check_against_oplog(run, log);
-    const FastReplay noted = [&](const Oplog& oplog, const Request& request) {
-      outcome.on_engine = true;
-      return options_.engine(oplog, request);
-    };
-    check_results(run, log, allowance, options_.engine ? noted : FastReplay());
-    ++replays_;
+    check_results(run, log, allowance, noted(options_.engine, outcome));
   }
 
-  std::optional<size_t> oplog_beside(const RunStatement& run, const std::string& certificate) const {
+  void replay_run(const BatchStatement& run, const AnyOplog& log, const Allowance& allowance,
+                  Attempt& outcome) const {
+    check_against_oplog(run, log);
+    check_results(run, log, allowance, noted(options_.batch_engine, outcome));
+  }
+
+  std::optional<size_t> oplog_beside(const Provenance& run, const std::string& certificate) const {
     return file_beside(certificate, ".oplog", run.oplog_name);
   }
 
   // The listed file in the certificate's folder that has its name with this ending, or else is called `name`.
-  std::optional<size_t> file_beside(const std::string& certificate, const char* ending,
+  std::optional<size_t> file_beside(const std::string& certificate, const std::string& ending,
                                     const std::string& name) const {
     for (const std::string& path :
          {certificate.substr(0, certificate.size() - kCertificateEnding.size()) + ending,
@@ -228,7 +257,7 @@ class Auditor {
     return std::nullopt;
   }
 
-  Attempt explain_absence(const RunStatement& run, const std::string& certificate) const {
+  Attempt explain_absence(const Provenance& run, const std::string& certificate) const {
     const std::optional<size_t> beside = oplog_beside(run, certificate);
     if (!beside)
       return {Replayed::missing,
@@ -249,7 +278,7 @@ class Auditor {
     std::set<std::string_view> present;
     for (const Examined& examined : audit_.certificates) present.insert(examined.digest);
     for (Examined& examined : audit_.certificates) {
-      const auto* earlier = examined.statement ? std::get_if<AuditStatement>(&*examined.statement) : nullptr;
+      const auto* earlier = examined.says<AuditStatement>();
       if (earlier == nullptr) continue;
       const auto gone = [&](const Finding& one) { return one.passed() && !present.contains(one.digest); };
       const auto first = std::ranges::find_if(earlier->findings, gone);
@@ -265,7 +294,7 @@ class Auditor {
   void remark_on_copies() {
     std::map<size_t, std::string> source_digests;
     for (const Examined& examined : audit_.certificates) {
-      const auto* run = examined.statement ? std::get_if<RunStatement>(&*examined.statement) : nullptr;
+      const Provenance* run = examined.provenance();
       if (run == nullptr || !examined.passed()) continue;
       const auto remark = [&](size_t k, std::string_view what) {
         audit_.remarks.push_back(
@@ -274,7 +303,8 @@ class Auditor {
       const std::optional<size_t> oplog = oplog_beside(*run, examined.path);
       if (oplog && candidates_[*oplog].digest != run->oplog_digest) remark(*oplog, "op-log");
       if (!run->source) continue;
-      const std::optional<size_t> source = file_beside(examined.path, ".qasm", run->source->name);
+      const std::optional<size_t> source =
+          file_beside(examined.path, std::filesystem::path(run->source->name).extension(), run->source->name);
       if (!source) continue;
       const auto [known, is_new] = source_digests.try_emplace(*source);
       if (is_new) known->second = listed_file_digest(archive_, archive_.others[*source]);
@@ -286,9 +316,8 @@ class Auditor {
     std::set<std::string_view> covered;
     bool only_audits = true;
     for (const Examined& examined : audit_.certificates) {
-      const Statement* statement = examined.statement ? &*examined.statement : nullptr;
-      if (const auto* run = std::get_if<RunStatement>(statement)) covered.insert(run->oplog_digest);
-      only_audits = only_audits && std::get_if<AuditStatement>(statement) != nullptr;
+      if (const Provenance* run = examined.provenance()) covered.insert(run->oplog_digest);
+      only_audits = only_audits && examined.says<AuditStatement>() != nullptr;
     }
     if (only_audits) audit_.problems.emplace_back("the folder holds no run or conformance certificate");
 

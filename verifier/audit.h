@@ -8,6 +8,7 @@
 
 #include "certs/keys.h"
 #include "certs/statement.h"
+#include "verifier/batch.h"
 #include "verifier/checks.h"
 #include "verifier/claims.h"
 
@@ -23,7 +24,8 @@ struct AuditOptions {
   Policy policy;
   // Work for each certificate, and memory and threads for the whole audit.
   Allowance allowance;
-  FastReplay engine;  // Never called by two threads at once.
+  FastReplay engine;             // Never called by two threads at once.
+  FastBatchReplay batch_engine;  // Set together with that, and called like it.
 };
 
 // A certificate as the audit found it. What it claims is to be believed only if it passed.
@@ -33,8 +35,14 @@ struct Examined : Finding {
   std::optional<Statement> statement;  // Without its probes, and without a run's lists of results.
   Histogram histogram;
   std::string oplog;  // The path of a run's op-log, if it was found, and then its size.
-  uint32_t qubits = 0;
-  uint64_t ops = 0;
+  OplogSize size;
+
+  // Null unless its statement is of this kind.
+  template <class Kind>
+  const Kind* says() const {
+    return statement ? std::get_if<Kind>(&*statement) : nullptr;
+  }
+  const Provenance* provenance() const { return statement ? provenance_of(*statement) : nullptr; }
 };
 
 struct Remark {

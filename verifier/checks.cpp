@@ -10,6 +10,15 @@
 
 namespace ketseal::verifier {
 
+std::string any_oplog_digest(const AnyOplog& log) {
+  return digest_of([&](const Sink& sink) { write_any_oplog(log, sink); });
+}
+
+Oplog take_state_vector(AnyOplog log) {
+  require_kind("statevector", kind_of(log));
+  return std::get<Oplog>(std::move(log));
+}
+
 void check_against_oplog(const RunStatement& statement, const Oplog& log) {
   if (statement.width != log.header.width)
     fail("width is {}, but the op-log's is {}", statement.width, log.header.width);

@@ -5,12 +5,17 @@
 #include <string>
 
 #include "certs/statement.h"
-#include "oplog/oplog.h"
+#include "oplog/any.h"
 #include "verifier/cost.h"
 
 // The steps of specs/certificate.md, for a verification and for an audit. Each throws a check error that
 // names the first thing that fails, and a limit or memory error if it leaves the claim unchecked.
 namespace ketseal::verifier {
+
+// The SHA-256 of the canonical bytes, in hex.
+std::string any_oplog_digest(const AnyOplog& log);
+// The op-log, if it is of the kind that a run certificate is about.
+Oplog take_state_vector(AnyOplog log);
 
 // Its width, seed and bound.
 void check_against_oplog(const RunStatement& statement, const Oplog& log);

@@ -19,15 +19,10 @@ bool holds(const auto& list, const auto& item) {
   return std::ranges::find(list, item) != list.end();
 }
 
-template <class Kind>
-const Kind* statement_of(const Examined& certificate) {
-  return certificate.statement ? std::get_if<Kind>(&*certificate.statement) : nullptr;
-}
-
 void object_to_withdrawn(Examined& certificate, const Requirements& requirements) {
-  const auto* run = statement_of<RunStatement>(certificate);
+  const auto* run = certificate.provenance();
   std::set<std::string> ids;
-  if (const auto* conformance = statement_of<ConformanceStatement>(certificate))
+  if (const auto* conformance = certificate.says<ConformanceStatement>())
     ids.insert(conformance->probed.implementation.implementation_id);
   if (run != nullptr) {
     for (const ProbedImplementation& probed : run->implementations)
@@ -50,7 +45,7 @@ void require_citations(Audit& audit) {
   // Of several copies, one that passed will do.
   std::map<std::string, const Examined*> by_digest;
   for (const Examined& certificate : audit.certificates) {
-    if (statement_of<ConformanceStatement>(certificate) == nullptr) continue;
+    if (certificate.says<ConformanceStatement>() == nullptr) continue;
     const Examined*& known = by_digest[certificate.digest];
     if (known == nullptr || !known->passed()) known = &certificate;
   }
@@ -63,24 +58,25 @@ void require_citations(Audit& audit) {
     if (!cited.passed())
       throw Error(ErrorKind::check,
                   fmt::format("the conformance certificate that it cites, {}, failed", cited.path));
-    return *statement_of<ConformanceStatement>(cited);
+    return *cited.says<ConformanceStatement>();
   };
   for (Examined& certificate : audit.certificates) {
     try {
-      if (const auto* run = statement_of<RunStatement>(certificate)) check_citations(*run, find);
+      if (const auto* run = certificate.provenance()) check_citations(*run, find);
     } catch (const Error& error) {
       certificate.objections.emplace_back(error.what());
     }
   }
 }
 
-// The run of a bare op-log names no compiler, so a withdrawn one may have made it.
+// A run with no source file names no compiler, so a withdrawn one may have made it.
 void remark_on_unknown_releases(Audit& audit) {
   for (const Examined& certificate : audit.certificates) {
-    const auto* run = statement_of<RunStatement>(certificate);
+    const auto* run = certificate.provenance();
     if (run != nullptr && !run->source)
       audit.remarks.push_back(
-          {certificate.path, "it ran a bare op-log, whose release may be a withdrawn one"});
+          {certificate.path,
+           "it ran a bare op-log or had no source file, so its release may be a withdrawn one"});
   }
 }
 
@@ -99,7 +95,7 @@ bool is_named(const Implementation& implementation, const std::string& name) {
 void require_devices(Audit& audit, const std::vector<std::string>& names) {
   std::map<std::string, std::map<std::string, DeviceMet>> passed_by_build;
   for (const Examined& certificate : audit.certificates) {
-    const auto* conformance = statement_of<ConformanceStatement>(certificate);
+    const auto* conformance = certificate.says<ConformanceStatement>();
     if (conformance == nullptr || !certificate.passed()) continue;
     const Implementation& implementation = conformance->probed.implementation;
     for (const std::string& name : names) {

@@ -5,10 +5,10 @@
 #include <algorithm>
 
 #include "certs/envelope.h"
-#include "oplog/reader.h"
 #include "support/error.h"
 #include "support/json.h"
 #include "verifier/archive.h"
+#include "verifier/batch.h"
 #include "verifier/checks.h"
 #include "verifier/conformance.h"
 #include "verifier/probes.h"
@@ -67,18 +67,20 @@ std::vector<fs::path> oplogs_beside(const fs::path& certificate, const std::stri
                                            certificate.string()));
 }
 
-void load_oplog(VerifiedRun& run, const std::vector<fs::path>& candidates) {
+AnyOplog load_oplog(VerifiedProvenance& verified, const Provenance& claims, const fs::path& certificate,
+                    const VerifyOptions& options) {
   std::string digest;
-  for (const fs::path& path : candidates) {
-    run.oplog_path = path;
-    run.log = read_oplog(path);
-    digest = oplog_digest(run.log);
-    if (digest == run.statement.oplog_digest) return;
+  for (const fs::path& path :
+       options.oplog ? std::vector{*options.oplog} : oplogs_beside(certificate, claims.oplog_name)) {
+    verified.oplog_path = path;
+    AnyOplog log = read_any_oplog(path);
+    digest = any_oplog_digest(log);
+    if (digest == claims.oplog_digest) return log;
   }
   throw Error(
       ErrorKind::check,
       fmt::format("{} is not the op-log that was signed: its digest is \"{}\", but the certificate has {}",
-                  run.oplog_path.string(), digest, quote_briefly(run.statement.oplog_digest)));
+                  verified.oplog_path.string(), digest, quote_briefly(claims.oplog_digest)));
 }
 
 VerifiedConformance verify_conformance(Opened opened, const VerifyOptions& options) {
@@ -118,30 +120,66 @@ Opened open_cited(const fs::path& citing, const std::string& digest, const Verif
                                     digest, citing.string())));
 }
 
+void check_implementations(VerifiedProvenance& verified, const Provenance& claims, Routine needed,
+                           const fs::path& certificate, const VerifyOptions& options) {
+  verified.probe_cases = check_probes(distinct_probes(claims.implementations, needed), allowance_of(options));
+  if (!options.require_conformance) return;
+  check_citations(claims, [&](const std::string& digest) {
+    return verified.conformance
+        .emplace_back(verify_conformance(open_cited(certificate, digest, options), options))
+        .statement;
+  });
+}
+
 // The steps of specs/certificate.md, cheapest first.
 VerifiedRun verify_opened_run(Opened opened, const VerifyOptions& options) {
-  VerifiedRun run = {take_statement<RunStatement>(opened, "run"), opened.signer};
+  VerifiedRun run = {{opened.signer}, take_statement<RunStatement>(opened, "run")};
   const RunStatement& statement = run.statement;
-  load_oplog(run,
-             options.oplog ? std::vector{*options.oplog} : oplogs_beside(opened.path, statement.oplog_name));
+  run.log = take_state_vector(load_oplog(run, statement, opened.path, options));
   check_against_oplog(statement, run.log);
-  run.probe_cases = check_probes(distinct_probes(statement.implementations, needed_routine(statement)),
-                                 allowance_of(options));
-  if (options.require_conformance) {
-    check_citations(statement, [&](const std::string& digest) {
-      return run.conformance
-          .emplace_back(verify_conformance(open_cited(opened.path, digest, options), options))
-          .statement;
-    });
-  }
+  check_implementations(run, statement, needed_routine(statement), opened.path, options);
   check_results(statement, run.log, allowance_of(options), {}, options.spread);
   return run;
 }
 
+VerifiedBatch verify_batch(Opened opened, const VerifyOptions& options) {
+  VerifiedBatch run = {{opened.signer}, std::get<BatchStatement>(std::move(opened.statement))};
+  const BatchStatement& statement = run.statement;
+  run.log = load_oplog(run, statement, opened.path, options);
+  check_against_oplog(statement, run.log);
+  check_implementations(run, statement, needed_routine(statement), opened.path, options);
+  if (options.data) check_shot_files(statement, *options.data, allowance_of(options));
+  run.data = options.data;
+  run.parts = choose_parts(statement, options.spot != 0 ? options.spot : kMostParts);
+  check_parts(statement, run.log, run.parts, allowance_of(options));
+  return run;
+}
+
+Opened open_for(const fs::path& certificate, const VerifyOptions& options) {
+  Opened opened = open_certificate(certificate, load_envelope(certificate), options);
+  const std::string_view kind = kind_of(opened.statement);
+  const auto refuse = [&](std::string_view rule) {
+    throw Error(ErrorKind::usage, fmt::format(R"({} is a certificate of the kind "{}", and {})",
+                                              certificate.string(), kind, rule));
+  };
+  if (options.data && kind != "frames") refuse("--data needs one from `sample` or `detect`");
+  if (options.spot != 0 && !std::holds_alternative<BatchStatement>(opened.statement))
+    refuse("--spot needs one from `sample`, `detect` or `temper`");
+  return opened;
+}
+
 }  // namespace
 
+uint64_t VerifiedBatch::replayed_items() const {
+  uint64_t count = 0;
+  for (const uint64_t number : parts) count += statement.part(number).count;
+  return count;
+}
+
 Verified verify_certificate(const fs::path& certificate, const VerifyOptions& options) {
-  Opened opened = open_certificate(certificate, load_envelope(certificate), options);
+  Opened opened = open_for(certificate, options);
+  if (std::holds_alternative<BatchStatement>(opened.statement))
+    return verify_batch(std::move(opened), options);
   if (std::holds_alternative<RunStatement>(opened.statement) || options.oplog || options.require_conformance)
     return verify_opened_run(std::move(opened), options);
   if (auto* audit = std::get_if<AuditStatement>(&opened.statement))
@@ -150,7 +188,7 @@ Verified verify_certificate(const fs::path& certificate, const VerifyOptions& op
 }
 
 VerifiedRun verify_run(const fs::path& certificate, const VerifyOptions& options) {
-  return verify_opened_run(open_certificate(certificate, load_envelope(certificate), options), options);
+  return verify_opened_run(open_for(certificate, options), options);
 }
 
 }  // namespace ketseal::verifier

@@ -10,8 +10,9 @@
 
 #include "certs/keys.h"
 #include "certs/statement.h"
-#include "oplog/oplog.h"
+#include "oplog/any.h"
 #include "verifier/cost.h"
+#include "verifier/shot_files.h"
 
 namespace ketseal::verifier {
 
@@ -28,6 +29,9 @@ struct VerifyOptions {
   std::vector<std::filesystem::path> conformance;
   std::stop_token stop;  // A request ends the check with a `stopped` error.
   SpreadReplay spread;
+  // Replays only so many parts of a frames or temper certificate. With 0, all.
+  uint64_t spot = 0;
+  std::optional<ShotFiles> data;  // They must hold the shots of a frames certificate.
 };
 
 // Its signature, its probes and its consistency have been checked.
@@ -38,14 +42,29 @@ struct VerifiedConformance {
   uint64_t probe_cases = 0;
 };
 
-// A run whose signature, op-log digest, rounding bound, probes and results have all been checked.
-struct VerifiedRun {
-  RunStatement statement;
+// What is checked alike for every kind of op-log.
+struct VerifiedProvenance {
   PublicKey signer;
   std::filesystem::path oplog_path;
-  Oplog log;
-  uint64_t probe_cases = 0;                      // Recomputed, over all probes.
+  uint64_t probe_cases = 0;                      // Recomputed, over all distinct probes.
   std::vector<VerifiedConformance> conformance;  // Those that it cites, if they were required.
+};
+
+// A run whose signature, op-log digest, rounding bound, probes and results have all been checked.
+struct VerifiedRun : VerifiedProvenance {
+  RunStatement statement;
+  Oplog log;
+};
+
+// The same for shots or samples. Unless it is complete(), the other parts and the totals are unchecked.
+struct VerifiedBatch : VerifiedProvenance {
+  BatchStatement statement;
+  AnyOplog log;
+  std::vector<uint64_t> parts;    // The numbers of those that were replayed.
+  std::optional<ShotFiles> data;  // They hold exactly the shots that were signed.
+
+  bool complete() const { return parts.size() == statement.parts.size(); }
+  uint64_t replayed_items() const;
 };
 
 // Its signature and its consistency have been checked. The audit that it records may have failed.
@@ -54,7 +73,7 @@ struct VerifiedAudit {
   PublicKey signer;
 };
 
-using Verified = std::variant<VerifiedRun, VerifiedConformance, VerifiedAudit>;
+using Verified = std::variant<VerifiedRun, VerifiedBatch, VerifiedConformance, VerifiedAudit>;
 
 // These throw a check error that names the first thing that fails. A file that is missing, malformed or past
 // a limit gives the error of that kind. Options that only a run can meet fail any other kind.

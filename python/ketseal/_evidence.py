@@ -4,6 +4,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from ketseal import _core
+from ketseal._error import Error
 from ketseal._options import PathLike, Paths, device_options, filled, listed, run_options
 from ketseal._result import Result
 
@@ -18,12 +19,18 @@ class Keys(NamedTuple):
 
 @dataclass(frozen=True)
 class Verification:
-    """A certificate that holds. Its `kind` is "run", "conformance" or "audit", and only a run has digests."""
+    """A certificate that holds. Its `kind` is "run", "frames", "temper", "conformance" or "audit".
+
+    The first three have an op-log digest, and a digest of their state or their shots. If `partial`, a spot check
+    replayed only some of the results, and the signature alone vouches for the others.
+    """
 
     kind: str
     signer: str
     state_digest: str | None
     oplog_digest: str | None
+    shots_digest: str | None = None
+    partial: bool = False
 
 
 @dataclass(frozen=True)
@@ -72,6 +79,11 @@ def verify(
     *,
     source: PathLike | None = None,
     oplog: PathLike | None = None,
+    spot: int | None = None,
+    data: PathLike | None = None,
+    data_format: str | None = None,
+    obs_data: PathLike | None = None,
+    obs_data_format: str | None = None,
     require_conformance: bool = False,
     max_work: int | None = None,
     threads: int | None = None,
@@ -80,8 +92,13 @@ def verify(
 
     Args:
         pub: The public key to trust, or several.
-        source: An OpenQASM file, which the run must be shown to come from.
+        source: An OpenQASM, Stim or couplings file, which the run must be shown to come from.
         oplog: By default it is beside the certificate.
+        spot: Replays only so many parts of a frames or temper certificate, chosen at random.
+        data: A file that must hold the shots that were signed.
+        data_format: One of Stim's. By default it is the one that the file's extension names, or else "01".
+        obs_data: The shots' observables, if they are not in `data`.
+        obs_data_format: Its format, with the same default.
         require_conformance: The run must cite a conformance certificate of its device.
         max_work: The most amplitudes to visit.
     """
@@ -92,7 +109,13 @@ def verify(
         require_conformance=require_conformance,
         max_work=max_work,
         threads=threads,
+        spot=spot,
     )
+    if data is not None:
+        observables = None if obs_data is None else _core.shot_file(obs_data, obs_data_format)
+        options.set_data(_core.shot_file(data, data_format), observables)
+    elif obs_data is not None:
+        raise Error("usage", "obs_data needs data")
     return Verification(*_core.verify(certificate, options, source))
 
 
@@ -105,6 +128,7 @@ def audit(
     withdrawn_releases: Sequence[str] = (),
     require_conformance: bool = False,
     require_devices: Sequence[str] = (),
+    allow_overlap: bool = False,
     max_work: int | None = None,
     threads: int | None = None,
 ) -> Audit:
@@ -115,6 +139,7 @@ def audit(
         withdrawn_releases=withdrawn_releases,
         conformance=require_conformance,
         devices=require_devices,
+        allow_overlap=allow_overlap,
     )
     options = filled(
         _core.AuditOptions(),
