@@ -1,0 +1,50 @@
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <vector>
+
+namespace ketseal::frames {
+
+// A stabilizer state U|0>, held as the row U†PU of each Pauli P. A gate then multiplies a row or two, and a
+// certain outcome is the sign of one.
+class Tableau {
+ public:
+  // Throws a memory error if it does not fit.
+  explicit Tableau(uint32_t qubits);
+
+  void h(uint32_t qubit);
+  void s(uint32_t qubit);
+  void cx(uint32_t control, uint32_t target);
+  void cz(uint32_t first, uint32_t second);
+  void pauli(uint32_t pauli);
+  // In the Z basis. An outcome that would be random is 0.
+  bool measure(uint32_t qubit);
+
+ private:
+  // Of 64 qubits.
+  struct Word {
+    uint64_t x = 0, z = 0;
+  };
+
+  // i^phase X^x Z^z. Rows of local circuits are mostly zeros, so each says which of its 64 chunks are not.
+  struct Row {
+    uint64_t chunks = 0;
+    uint32_t place = 0;  // Of its words, counted in rows.
+    uint32_t phase = 0;
+  };
+
+  Word* chunk_of(const Row& row, unsigned chunk) {
+    return &words_[row.place * row_words_ + chunk * chunk_words_];
+  }
+  bool anticommute(const Row& first, const Row& second);
+  void multiply(Row& row, const Row& by);
+  void collapse(const Row& measured, size_t word, uint64_t pivot);
+
+  size_t chunk_words_, row_words_;
+  std::vector<Row> rows_;  // By Pauli.
+  Row spare_;
+  std::vector<Word> words_;
+};
+
+}  // namespace ketseal::frames
