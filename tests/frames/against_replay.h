@@ -13,6 +13,12 @@
 
 namespace ketseal::frames {
 
+// One noisy record for each trip.
+inline Oplog coin_flips(double probability, uint64_t trips) {
+  return {.channels = {chance_channel(probability)},
+          .ops = {{Kind::repeat, {}, trips}, {Kind::pad, {}, 1}, {Kind::noise, {1}}, {Kind::end}}};
+}
+
 inline std::vector<std::byte> rows_of(Sampler& sampler, const Batch& batch) {
   std::vector<std::byte> rows;
   sampler.sample(batch, {.deliver = [&](const Piece& piece) {

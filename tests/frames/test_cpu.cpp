@@ -9,12 +9,6 @@
 namespace ketseal::frames {
 namespace {
 
-// One noisy record for each trip.
-Oplog coin_flips(double probability, uint64_t trips) {
-  return {.channels = {chance_channel(probability)},
-          .ops = {{Kind::repeat, {}, trips}, {Kind::pad, {}, 1}, {Kind::noise, {1}}, {Kind::end}}};
-}
-
 TEST_CASE("every method and instruction set gives the replay's rows") {
   std::map<Method, unsigned> taken;
   for (const std::string& instructions : cpu_instruction_sets()) {
