@@ -1,2 +1,0 @@
-ketseal_kernel(Frames frames/frames.comp)
-ketseal_kernel(FrameRows frames/rows.comp)
