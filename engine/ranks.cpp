@@ -20,7 +20,8 @@ ShardShape rank_shape(const Header& header, uint64_t ranks) {
   const unsigned least_local = std::min(header.qubits, header.leaf_qubits() + 2);
   return {.qubits = header.qubits,
           .local_qubits = header.qubits - std::min(header.qubits - least_local, lowest_bit(ranks)),
-          .low_qubits = header.leaf_qubits()};
+          .low_qubits = header.leaf_qubits(),
+          .side_by_side = true};
 }
 
 uint64_t ranks_in(const ShardShape& shape) {

@@ -9,13 +9,60 @@
 namespace ketseal {
 namespace {
 
-// Each wanted qubit takes the place of one that is not, and of those the highest go first.
-void make_local(Stage& stage, uint64_t wanted) {
-  for (uint64_t rest = wanted & ~stage.local; rest != 0; rest &= rest - 1) {
-    const Qubit arriving = lowest_bit(rest), leaving = lowest_bit(std::bit_floor(stage.local & ~wanted));
+// An exchange takes about as long as this many gates on the same amplitudes.
+constexpr double kExchangeGates = 4;
+
+double two_to(unsigned power) {
+  return static_cast<double>(bit(power));
+}
+
+// The ops of a stage, as they are gathered. Only shards that work side by side have a use for `live`, the
+// qubits that may have left 0: a shard is idle while a qubit that numbers the shards has not.
+struct Run {
+  uint64_t wanted = 0;  // The qubits that must be local.
+  uint64_t live_before = 0;
+  uint64_t live = 0;
+  double work = 0;  // In amplitudes visited.
+
+  Run with(uint64_t targets) const {
+    return {wanted | targets, live_before, live | targets, work + two_to(count_bits(live | targets))};
+  }
+};
+
+// The share of the work that falls to a shard, if the shards may be numbered by any of these live qubits.
+double share_of_work(uint64_t spare, const ShardShape& shape) {
+  return 1 / two_to(std::min(count_bits(spare), shape.qubits - shape.local_qubits));
+}
+
+// Whether taking one more gate would cost more in idle shards than an exchange before it.
+bool better_cut(const Run& run, uint64_t targets, const ShardShape& shape) {
+  const Run longer = run.with(targets);
+  const double best_share = share_of_work(run.live & ~targets & ~low_bits(shape.low_qubits), shape);
+  const double lost = longer.work * (share_of_work(run.live_before & ~longer.wanted, shape) - best_share);
+  const double exchange =
+      kExchangeGates * two_to(count_bits(run.live)) * share_of_work(run.live_before & ~run.wanted, shape);
+  return run.work > 0 && lost > exchange;
+}
+
+// Each wanted qubit takes the place of one that is not, and of those the highest go first. Where there is
+// work enough to share, live qubits go out, even for qubits that are merely idle. Otherwise those still at 0
+// do, which costs less.
+void place_qubits(Stage& stage, const Run& run, const ShardShape& shape) {
+  const bool shares = run.work > kExchangeGates * two_to(count_bits(run.live_before));
+  const uint64_t preferred = shares ? run.live_before : ~run.live_before;
+  uint64_t spare = stage.local & ~run.wanted;
+  const auto bring_in = [&](Qubit arriving) {
+    const Qubit leaving = lowest_bit(std::bit_floor((spare & preferred) != 0 ? spare & preferred : spare));
     std::swap(stage.positions[arriving], stage.positions[leaving]);
     stage.local ^= bit(arriving) | bit(leaving);
-  }
+    spare ^= bit(leaving);
+  };
+  const uint64_t outside = low_bits(shape.qubits) & ~stage.local;
+  for (uint64_t rest = outside & run.wanted; rest != 0; rest &= rest - 1) bring_in(lowest_bit(rest));
+  if (!shares) return;
+  for (uint64_t idle = outside & ~run.wanted & ~preferred; idle != 0 && (spare & preferred) != 0;
+       idle &= idle - 1)
+    bring_in(lowest_bit(idle));
 }
 
 }  // namespace
@@ -49,14 +96,16 @@ std::vector<Stage> plan_stages(const std::vector<Op>& ops, size_t first, size_t 
   std::vector<Stage> stages;
   Stage stage{
       .last = first, .positions = home_positions(shape.qubits), .local = low_bits(shape.local_qubits)};
+  const uint64_t low = low_bits(shape.low_qubits);
+  Run run{.live = shape.side_by_side ? low : low_bits(shape.qubits)};
   while (stage.last < last) {
-    uint64_t wanted = low_bits(shape.low_qubits);
+    run = {.wanted = low, .live_before = run.live, .live = run.live};
     for (stage.first = stage.last; stage.last < last; ++stage.last) {
-      const uint64_t with_targets = wanted | targets_of(ops[stage.last]);
-      if (count_bits(with_targets) > shape.local_qubits) break;
-      wanted = with_targets;
+      const uint64_t targets = targets_of(ops[stage.last]);
+      if (count_bits(run.wanted | targets) > shape.local_qubits || better_cut(run, targets, shape)) break;
+      run = run.with(targets);
     }
-    make_local(stage, wanted);
+    place_qubits(stage, run, shape);
     stages.push_back(stage);
   }
   return stages;

@@ -14,6 +14,8 @@ struct ShardShape {
   unsigned qubits = 0;
   unsigned local_qubits = 0;  // At least 2, or all of them.
   unsigned low_qubits = 0;    // These never move, for long runs in memory; at most local_qubits - 2.
+  // The shards work at the same time, on ops that begin from the starting state.
+  bool side_by_side = false;
 };
 
 using Positions = std::vector<uint32_t>;  // Of each qubit.
@@ -41,7 +43,8 @@ struct Stage {
   uint64_t local = 0;  // The qubits at local positions.
 };
 
-// Cuts the ops from `first` up to `last` into the fewest stages. Each is reached from the one before, and the
+// Cuts the ops from `first` up to `last` into the fewest stages, and into more only where that keeps shards
+// that work side by side from idling while the state fills up. Each is reached from the one before, and the
 // first from home, by swapping some local positions with as many others, all at once.
 std::vector<Stage> plan_stages(const std::vector<Op>& ops, size_t first, size_t last,
                                const ShardShape& shape);

@@ -16,6 +16,7 @@ namespace ketseal::mpi {
 namespace {
 
 constexpr size_t kShotsAtOnce = size_t{1} << 20;
+constexpr size_t kGatesWorthACollapse = 4;
 
 template <class Value>
 Value sum_of(const std::vector<Value>& values) {
@@ -192,7 +193,7 @@ class SpreadState final : public State {
 
   // Its rank, and its number in that rank's shard.
   std::pair<unsigned, uint64_t> place_of_leaf(uint64_t leaf) const {
-    const auto& [qubits, local_qubits, leaf_qubits] = job_.shape;
+    const unsigned local_qubits = job_.shape.local_qubits, leaf_qubits = job_.shape.low_qubits;
     const uint64_t index = placed(leaf << leaf_qubits);
     return {static_cast<unsigned>(index >> local_qubits), (index & low_bits(local_qubits)) >> leaf_qubits};
   }
@@ -214,8 +215,19 @@ class SpreadState final : public State {
     for (; first < last; first = (stage++)->last) visit(*stage, first, std::min(last, stage->last));
   }
 
-  void apply_in(const Stage& stage, size_t first, size_t last) {
+  void enter(const Stage& stage, size_t next_op) {
+    const uint64_t was_live = placed(live_);
     job_.traffic.bytes_for_gates += move_to(stage.positions);
+    // A qubit that is still 0 may have taken the place of a live one. Collapsing it to 0 changes nothing, but
+    // lets the devices skip half of the shard until a gate wakes it.
+    uint64_t asleep = stage.local & ~live_ & gather(was_live, positions_);
+    for (size_t op = next_op; asleep != 0 && op < std::min(next_op + kGatesWorthACollapse, stage.last); ++op)
+      asleep &= ~targets_of(job_.log.ops[op]);
+    for (; asleep != 0; asleep &= asleep - 1) collapse({.qubit = lowest_bit(asleep)});
+  }
+
+  void apply_in(const Stage& stage, size_t first, size_t last) {
+    enter(stage, first);
     std::optional<uint64_t> lowest;
     for (const std::optional<uint64_t>& op : team_.call<&Shard::apply>(number_, first, last, placed(live_))) {
       if (op && (!lowest || op < lowest)) lowest = op;

@@ -38,6 +38,14 @@ bool has_come(int from, Tag tag, MPI_Status& status) {
   return found != 0;
 }
 
+// Open MPI spends longer looking for networks than a small run takes. Ranks that mpirun has put on one node
+// need none, and a setting of the user's own stands.
+void keep_to_one_node() {
+  const char* all = std::getenv("OMPI_COMM_WORLD_SIZE");
+  const char* here = std::getenv("OMPI_COMM_WORLD_LOCAL_SIZE");
+  if (all != nullptr && here != nullptr && std::string_view(all) == here) setenv("OMPI_MCA_pml", "ob1", 0);
+}
+
 // A launcher may give each rank processors of its own, or let several roam over the same ones.
 Node survey_node(unsigned rank) {
   struct Neighbour {
@@ -69,6 +77,7 @@ Node survey_node(unsigned rank) {
 }  // namespace
 
 World::World() {
+  keep_to_one_node();
   int provided = 0, rank = 0, size = 0;
   MPI_Init_thread(nullptr, nullptr, MPI_THREAD_SERIALIZED, &provided);
   MPI_Comm_rank(MPI_COMM_WORLD, &rank);
