@@ -31,7 +31,7 @@ bool sparse_beats_frames(const FrameProgram& program, const Effects& effects) {
   double further = 0;
   for (const FastClock& clock : program.clocks) {
     for (const Effects::Site& site : effects.sites[clock.number]) {
-      if (site.count > SparseTables::kFixed)
+      if (site.count >= SparseTables::kLanes)
         further += clock.expected_candidates(1) * (kLongSite + kFurtherEffect * site.count);
     }
   }
@@ -75,7 +75,7 @@ class CpuSampler final : public frames::Sampler {
     if (!effects) return;
     if (wanted_ != Method::sparse_tables) dense_ = dense_tables(program_, *effects);
     if (!dense_ && (wanted_ != Method::fastest || sparse_beats_frames(program_, *effects)))
-      sparse_ = sparse_tables(program_, *effects);
+      sparse_ = sparse_tables(*effects);
   }
 
   void fill(const Batch& shots, std::byte* rows) const {

@@ -53,6 +53,8 @@ HWY_INLINE Doubles logarithm(Doubles value) {
 template <size_t kCapacity>
 class Candidates {
  public:
+  static constexpr size_t kMost = kCapacity;
+
   void start(const FastClock& clock, uint64_t seed, uint64_t group) {
     clock_ = &clock;
     seed_ = seed;
@@ -63,7 +65,7 @@ class Candidates {
   bool finished() const { return passed_ >= clock_->positions; }
 
   // Replaces the candidates, and gives how many there are. The last may lie past the clock's end.
-  size_t draw() {
+  HWY_NOINLINE size_t draw() {
     const double expected = finished() ? 0 : clock_->expected_candidates(clock_->positions - passed_);
     const auto wanted = static_cast<size_t>(std::min<double>(expected + 4, kCapacity - 1));
     const size_t count = (wanted / kAtOnce + 1) * kAtOnce;
@@ -115,15 +117,15 @@ class Candidates {
       const auto doubtful =
           hn::Or(hn::Abs(lowered - (rounded - real(kRounder))) > trusted, fraction < real(0x1p-20));
       if (HWY_LIKELY(hn::AllFalse(kDoubles, doubtful))) {
-        hn::Store(hn::BitCast(kWords, rounded) & all(UINT32_MAX), kWords, &positions_[first]);
+        hn::Store((hn::BitCast(kWords, rounded) + all(1)) & all(UINT32_MAX), kWords, &positions_[first]);
       } else {
         for (size_t k = first; k < first + kLanes; ++k)
-          positions_[k] = frames::gap_of(clock_->exact, positions_[k]);
+          positions_[k] = frames::gap_of(clock_->exact, positions_[k]) + 1;
       }
     }
     uint64_t position = passed_ - 1;
     HWY_UNROLL(8)
-    for (size_t k = 0; k < count; ++k) positions_[k] = position += positions_[k] + 1;
+    for (size_t k = 0; k < count; ++k) positions_[k] = position += positions_[k];
     passed_ = position + 1;
   }
 

@@ -10,16 +10,17 @@
 
 namespace ketseal::cpu {
 
-// A bit of the row, which an outcome flips if an odd number of these causes are among its Picker::flips. The
-// highest 24 bits are the row's byte, and the lowest 8 say what becomes of that byte.
+// A bit of the row, which an outcome flips if an odd number of these causes are among its Picker::flips.
 struct Effect {
+  static constexpr int kCauseBits = 5;
+  static constexpr uint32_t kOddCauses = 0x96696996;  // Bit k is the parity of k.
+
   uint32_t packed = 0;
 
-  static Effect of(uint32_t bit, uint32_t causes) { return {bit / 8 << 8 | causes << 3 | bit % 8}; }
-  uint32_t byte() const { return packed >> 8; }
-  uint32_t code() const { return packed & 255; }
-  uint32_t bit() const { return 8 * byte() + packed % 8; }
-  uint32_t causes() const { return code() >> 3; }
+  static Effect of(uint32_t bit, uint32_t causes) { return {bit << kCauseBits | causes}; }
+  uint32_t bit() const { return packed >> kCauseBits; }
+  uint32_t causes() const { return packed % (1U << kCauseBits); }
+  bool follows(uint32_t flips) const { return (kOddCauses >> (packed & flips) & 1) != 0; }
 };
 
 // What each error does to the row, site by site.

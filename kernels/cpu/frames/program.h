@@ -14,7 +14,7 @@ namespace ketseal::cpu {
 constexpr uint8_t kAnyOutcome = 16;
 
 // Finds a candidate's outcome with hardly a branch.
-struct Picker {
+struct alignas(256) Picker {
   static constexpr unsigned kCellShift = 57;
 
   std::array<uint8_t, 64> guide = {};  // The first outcome that a choice with these highest bits can have.

@@ -14,21 +14,17 @@
 HWY_BEFORE_NAMESPACE();
 namespace ketseal::cpu::HWY_NAMESPACE {
 
-// Calls apply(site, shot in the group, choice) for each candidate of a group.
-template <class Site, class Apply>
-HWY_INLINE void each_candidate(const FrameProgram& program,
-                               const std::vector<std::vector<Site>>& sites_by_clock, uint64_t seed,
-                               uint64_t group, const Apply& apply) {
-  Candidates<256> candidates;
+using GroupCandidates = Candidates<256>;
+
+// Calls apply(clock, candidates, how many) until it has had all the candidates of a group.
+template <class Apply>
+HWY_INLINE void draw_group(const FrameProgram& program, uint64_t seed, uint64_t group, const Apply& apply) {
+  GroupCandidates candidates;
   for (const FastClock& clock : program.clocks) {
-    const Site* sites = sites_by_clock[clock.number].data();
-    const uint64_t end = clock.positions;
     for (candidates.start(clock, seed, group); !candidates.finished();) {
-      const size_t count = candidates.draw();
-      for (size_t k = 0; k < count && candidates.position(k) < end; ++k) {
-        const uint64_t position = candidates.position(k);
-        apply(sites[position / frames::kGroupShots], position % frames::kGroupShots, candidates.choice(k));
-      }
+      size_t count = candidates.draw();
+      while (count > 0 && candidates.position(count - 1) >= clock.positions) --count;
+      apply(clock.number, candidates, count);
     }
   }
 }
@@ -46,14 +42,21 @@ void by_dense_rows(const FrameProgram& program, const DenseTables& tables, const
 
   // The sums do not overlap as packed rows would, so no load waits for a neighbour's store.
   alignas(64) std::array<Row, frames::kGroupShots> sums;
-  const auto apply = [&](DenseTables::Site site, uint64_t shot, uint64_t choice) HWY_ATTR {
-    const uint64_t* effect = effects + site.first_word + pickers[site.channel].outcome(choice) * kRowWords;
-    for (size_t k = 0; k < kRowWords; k += hn::MaxLanes(kPart))
-      hn::Store(hn::Load(kPart, &sums[shot][k]) ^ hn::LoadU(kPart, effect + k), kPart, &sums[shot][k]);
+  const auto apply = [&](uint32_t clock, const GroupCandidates& candidates, size_t count) HWY_ATTR {
+    const DenseTables::Site* sites = tables.sites[clock].data();
+    for (size_t k = 0; k < count; ++k) {
+      const DenseTables::Site site = sites[candidates.position(k) / frames::kGroupShots];
+      const uint64_t* effect =
+          effects + site.first_word + pickers[site.channel].outcome(candidates.choice(k)) * kRowWords;
+      uint64_t* sum = sums[candidates.position(k) % frames::kGroupShots].data();
+      HWY_UNROLL(4)
+      for (size_t word = 0; word < kRowWords; word += hn::MaxLanes(kPart))
+        hn::Store(hn::Load(kPart, sum + word) ^ hn::LoadU(kPart, effect + word), kPart, sum + word);
+    }
   };
   for (uint64_t shot = batch.first; shot < batch.end(); shot += frames::kGroupShots) {
     sums.fill(quiet);
-    each_candidate(program, tables.sites, batch.seed, shot / frames::kGroupShots, apply);
+    draw_group(program, batch.seed, shot / frames::kGroupShots, apply);
     HWY_UNROLL(8)
     for (const Row& sum : sums) {
       std::memcpy(rows, sum.data(), sizeof sum);
@@ -71,11 +74,75 @@ void by_dense_tables(const FrameProgram& program, const DenseTables& tables, con
   by_dense_rows<kRowWords>(program, tables, batch, rows);
 }
 
+// Lists the bits that errors flip among the rows of a group, and then flips them. Apart, neither step has a
+// branch that depends on an outcome.
+class FlipList {
+ public:
+  FlipList(const FrameProgram& program, const SparseTables& tables)
+      : pickers_(program.pickers.data()),
+        tables_(tables),
+        row_bits_(static_cast<uint32_t>(8 * program.shape.row_bytes())) {}
+
+  HWY_NOINLINE void apply(uint32_t clock, const GroupCandidates& candidates, size_t count, std::byte* rows) {
+    constexpr size_t kAhead = 24;
+    const SparseTables::Site* sites = tables_.sites[clock].data();
+    const Picker* pickers = pickers_;
+    const uint32_t row_bits = row_bits_;
+    uint32_t* end = bits_.data();
+    for (size_t k = 0; k < count; ++k) {
+      __builtin_prefetch(sites + candidates.position(std::min(k + kAhead, count - 1)) / frames::kGroupShots);
+      const uint64_t position = candidates.position(k), number = position / frames::kGroupShots;
+      const Picker& picker = pickers[sites[number].channel()];
+      const uint32_t flips = picker.flips[picker.outcome(candidates.choice(k))];
+      const uint32_t row = position % frames::kGroupShots * row_bits;
+      end = list(sites[number], flips, row, end);
+      if (HWY_LIKELY(!sites[number].goes_on())) continue;
+      const SparseTables::Site* more = &tables_.more[tables_.next[clock][number]];
+      do {
+        end = list(*more, flips, row, end);
+        if (end > &bits_[kRoom]) end = flip(end, rows);
+      } while (more++->goes_on());
+    }
+    flip(end, rows);
+  }
+
+ private:
+  // For the first vector of every candidate.
+  static constexpr size_t kRoom = GroupCandidates::kMost * SparseTables::kLanes;
+
+  static HWY_INLINE uint32_t* list(const SparseTables::Site& site, uint32_t flips, uint32_t row,
+                                   uint32_t* end) {
+    constexpr hn::CappedTag<uint32_t, SparseTables::kLanes> kPart;
+    HWY_UNROLL(8)
+    for (size_t lane = 0; lane < SparseTables::kLanes; lane += hn::MaxLanes(kPart)) {
+      const auto effects = hn::Load(kPart, &site.lanes[lane]);
+      const auto odd = hn::Set(kPart, Effect::kOddCauses) >> (effects & hn::Set(kPart, flips));
+      const auto follows = hn::TestBit(odd, hn::Set(kPart, 1));
+      hn::StoreU(hn::Compress(hn::ShiftRight<Effect::kCauseBits>(effects) + hn::Set(kPart, row), follows),
+                 kPart, end);
+      end += hn::CountTrue(kPart, follows);
+    }
+    return end;
+  }
+
+  // Gives the end of the emptied list.
+  HWY_INLINE uint32_t* flip(const uint32_t* end, std::byte* rows) {
+    static constexpr std::array<uint8_t, 8> kMasks = {1, 2, 4, 8, 16, 32, 64, 128};
+    HWY_UNROLL(4)
+    for (const uint32_t* bit = bits_.data(); bit != end; ++bit) rows[*bit / 8] ^= std::byte{kMasks[*bit % 8]};
+    return bits_.data();
+  }
+
+  const Picker* pickers_;
+  const SparseTables& tables_;
+  uint32_t row_bits_;
+  std::array<uint32_t, 2 * (kRoom + SparseTables::kLanes)> bits_;
+};
+
 inline void by_sparse_tables(const FrameProgram& program, const SparseTables& tables, const Batch& batch,
                              std::byte* rows) {
-  const Picker* pickers = program.pickers.data();
-  const Effect* more = tables.more.data();
   const size_t row_bytes = program.shape.row_bytes();
+  FlipList flips(program, tables);
   for (uint64_t first = batch.first; first < batch.end(); first += frames::kGroupShots) {
     if (tables.quiet_is_zero) {
       std::memset(rows, 0, frames::kGroupShots * row_bytes);
@@ -83,17 +150,9 @@ inline void by_sparse_tables(const FrameProgram& program, const SparseTables& ta
       for (size_t shot = 0; shot < frames::kGroupShots; ++shot)
         std::memcpy(rows + shot * row_bytes, tables.quiet_row.data(), row_bytes);
     }
-    const auto apply = [=](const SparseTables::Site& site, uint64_t shot, uint64_t choice) {
-      const Picker& picker = pickers[site.channel];
-      const auto& changes = kByteChanges[picker.flips[picker.outcome(choice)]];
-      std::byte* row = rows + shot * row_bytes;
-      HWY_UNROLL(8)
-      for (const Effect effect : site.effects) row[effect.byte()] ^= std::byte{changes[effect.code()]};
-      if (HWY_LIKELY(site.more == 0)) return;
-      for (const Effect* effect = more + site.more; effect->causes() != 0; ++effect)
-        row[effect->byte()] ^= std::byte{changes[effect->code()]};
-    };
-    each_candidate(program, tables.sites, batch.seed, first / frames::kGroupShots, apply);
+    draw_group(program, batch.seed, first / frames::kGroupShots,
+               [&](uint32_t clock, const GroupCandidates& candidates, size_t count)
+                   HWY_ATTR { flips.apply(clock, candidates, count, rows); });
     rows += frames::kGroupShots * row_bytes;
   }
 }

@@ -2,19 +2,22 @@
 
 #include <algorithm>
 #include <bit>
-
-#include "support/bits.h"
+#include <functional>
 
 namespace ketseal::cpu {
 
-constexpr ByteChanges kByteChanges = [] {
-  ByteChanges changes = {};
-  for (size_t flips = 0; flips < changes.size(); ++flips) {
-    for (size_t code = 0; code < changes[flips].size(); ++code)
-      changes[flips][code] = static_cast<uint8_t>(count_bits(flips & code >> 3) % 2 << code % 8);
-  }
-  return changes;
-}();
+namespace {
+
+// Takes as many of the effects as fit.
+SparseTables::Site take_site(uint32_t channel, std::span<const Effect>& effects) {
+  const size_t count = std::min(effects.size(), SparseTables::kLanes - 1);
+  SparseTables::Site site = {{Effect::of(2 * channel + (count < effects.size() ? 1 : 0), 0).packed}};
+  for (size_t k = 0; k < count; ++k) site.lanes[k + 1] = effects[k].packed;
+  effects = effects.subspan(count);
+  return site;
+}
+
+}  // namespace
 
 std::optional<DenseTables> dense_tables(const FrameProgram& program, const Effects& effects) {
   constexpr uint64_t kMaxWords = uint64_t{1} << 17;
@@ -33,36 +36,26 @@ std::optional<DenseTables> dense_tables(const FrameProgram& program, const Effec
     for (const Effects::Site& site : sites) {
       tables.sites.back().push_back({site.channel, static_cast<uint32_t>(next)});
       for (size_t k = 0; k <= program.log.channels[site.channel].outcomes.size(); ++k, next += tables.words) {
-        const auto& changes = kByteChanges[program.pickers[site.channel].flips[k]];
+        const uint32_t flips = program.pickers[site.channel].flips[k];
         for (const Effect effect : effects.of(site))
-          tables.rows[next + effect.byte() / 8] ^= uint64_t{changes[effect.code()]}
-                                                   << (effect.byte() % 8 * 8);
+          tables.rows[next + effect.bit() / 64] ^= uint64_t{effect.follows(flips)} << (effect.bit() % 64);
       }
     }
   }
   return tables;
 }
 
-SparseTables sparse_tables(const FrameProgram& program, const Effects& effects) {
-  SparseTables tables{.more = {Effect{}},
-                      .quiet_row = effects.quiet_row,
+SparseTables sparse_tables(const Effects& effects) {
+  SparseTables tables{.quiet_row = effects.quiet_row,
                       .quiet_is_zero = std::ranges::all_of(effects.quiet_row, std::logical_not())};
-  // Spare effects change nothing, and touch different bytes so that none waits for another.
-  SparseTables::Site blank;
-  for (uint32_t k = 0; k < blank.effects.size(); ++k)
-    blank.effects[k] = Effect::of(k < program.shape.row_bytes() ? 8 * k : 0, 0);
-
   for (const std::vector<Effects::Site>& sites : effects.sites) {
     tables.sites.emplace_back().reserve(sites.size());
+    tables.next.emplace_back().reserve(sites.size());
     for (const Effects::Site& site : sites) {
-      SparseTables::Site& packed = tables.sites.back().emplace_back(blank);
-      const std::span<const Effect> all = effects.of(site);
-      packed.channel = site.channel;
-      std::copy_n(all.begin(), std::min(all.size(), SparseTables::kFixed), packed.effects.begin());
-      if (all.size() <= SparseTables::kFixed) continue;
-      packed.more = static_cast<uint32_t>(tables.more.size());
-      tables.more.insert(tables.more.end(), all.begin() + SparseTables::kFixed, all.end());
-      tables.more.emplace_back();
+      std::span<const Effect> left = effects.of(site);
+      tables.sites.back().push_back(take_site(site.channel, left));
+      tables.next.back().push_back(static_cast<uint32_t>(tables.more.size()));
+      while (!left.empty()) tables.more.push_back(take_site(site.channel, left));
     }
   }
   return tables;

@@ -28,25 +28,24 @@ struct DenseTables {
 // Nothing if the rows are long, or too many to stay in the caches.
 std::optional<DenseTables> dense_tables(const FrameProgram& program, const Effects& effects);
 
-// Nearly every site has a few effects, so a fixed number are applied without a branch.
+// For long rows: the effects of each site, as one vector. Nearly all sites need no second.
 struct SparseTables {
-  static constexpr size_t kFixed = 6;
+  static constexpr size_t kLanes = 8;
   struct alignas(32) Site {
-    uint32_t channel = 0;
-    uint32_t more = 0;  // Where its other effects start, or 0 if there are none.
-    std::array<Effect, kFixed> effects = {};
+    // Packed effects, but for the first, which has no causes and holds the two numbers below.
+    std::array<uint32_t, kLanes> lanes = {};
+
+    uint32_t channel() const { return lanes[0] >> (Effect::kCauseBits + 1); }
+    bool goes_on() const { return (lanes[0] >> Effect::kCauseBits & 1) != 0; }
   };
 
-  std::vector<std::vector<Site>> sites;  // Of each clock.
-  std::vector<Effect> more;              // Each site's end with one that has no cause.
+  std::vector<std::vector<Site>> sites;     // Of each clock.
+  std::vector<std::vector<uint32_t>> next;  // For each of those that goes on, its place in `more`.
+  std::vector<Site> more;                   // Here one goes on in the one after it.
   std::vector<uint64_t> quiet_row;
   bool quiet_is_zero = false;
 };
 
-SparseTables sparse_tables(const FrameProgram& program, const Effects& effects);
-
-// What an effect does to its byte, by Picker::flips and then by Effect::code().
-using ByteChanges = std::array<std::array<uint8_t, 256>, size_t{2} * kAnyOutcome>;
-extern const ByteChanges kByteChanges;
+SparseTables sparse_tables(const Effects& effects);
 
 }  // namespace ketseal::cpu
