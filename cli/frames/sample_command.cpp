@@ -163,6 +163,7 @@ class ShotsCommand : public Command {
     json.object().key("seed").integer(done.batch.seed).key("first_shot").integer(done.batch.first);
     json.key("shots").integer(done.batch.count).key("measurements").integer(done.shape.measurements);
     json.key("detectors").integer(done.shape.detectors).key("observables").integer(done.shape.observables);
+    json.key("device").string(done.device.id);
     write_members(json, done.device.implementation);
     if (done.certificate) json.key("certificate").string(done.certificate->string());
     json.end();

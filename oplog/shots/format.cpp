@@ -31,8 +31,12 @@ std::string_view name_of(Format format) {
 
 void pack(const Rows& rows, std::span<uint8_t> packed) {
   const size_t bytes = row_bytes(rows.bits);
+  // All but the last word can be copied as they are, where they start at a whole byte.
+  const size_t copied = rows.first_bit % 8 == 0 && bytes > 8 ? bytes - 8 : 0;
   for (size_t shot = 0; shot < rows.count; ++shot) {
-    for (size_t byte = 0; byte < bytes; byte += 8) {
+    if (copied != 0)
+      std::memcpy(&packed[shot * bytes], rows.data + shot * rows.stride + rows.first_bit / 8, copied);
+    for (size_t byte = copied; byte < bytes; byte += 8) {
       store(word_at(rows, shot, 8 * byte), packed.first(rows.count * bytes).subspan(shot * bytes + byte));
     }
   }

@@ -56,15 +56,16 @@ void Writer::write_01(const Rows& rows) {
 }
 
 void Writer::write_b8(const Rows& rows) {
-  if (lie_as_b8(rows)) {
+  const size_t bytes = row_bytes(rows.bits);
+  if (bytes == 0) return;
+  if (lie_as_b8(rows)) return sink_({reinterpret_cast<const char*>(rows.data), rows.count * bytes});
+  buffer_.resize(std::max(buffer_.size(), bytes));
+  const size_t shots_at_once = buffer_.size() / bytes;
+  for (size_t shot = 0; shot < rows.count; shot += shots_at_once) {
+    const Rows some = rows.shots(shot, std::min(rows.count - shot, shots_at_once));
+    used_ = some.count * bytes;
+    pack(some, {reinterpret_cast<uint8_t*>(buffer_.data()), used_});
     flush();
-    sink_({reinterpret_cast<const char*>(rows.data), rows.count * rows.stride});
-    return;
-  }
-  for (size_t shot = 0; shot < rows.count; ++shot) {
-    for (uint64_t bit = 0; bit < rows.bits; bit += 64) {
-      put_word(word_at(rows, shot, bit), row_bytes(std::min<uint64_t>(rows.bits - bit, 64)));
-    }
   }
 }
 
@@ -104,7 +105,7 @@ void Writer::write_group(const Rows& rows) {
   for (uint64_t bit = 0; bit < rows.bits; bit += 64) {
     for (size_t shot = 0; shot < kGroupShots; ++shot) square[shot] = word_at(rows, shot, bit);
     transpose(square);
-    for (size_t k = 0; k < std::min<uint64_t>(rows.bits - bit, 64); ++k) put_word(square[k], 8);
+    for (size_t k = 0; k < std::min<uint64_t>(rows.bits - bit, 64); ++k) put_word(square[k]);
   }
 }
 
@@ -153,9 +154,9 @@ void Writer::put(char byte) {
   ++used_;
 }
 
-void Writer::put_word(uint64_t word, size_t bytes) {
+void Writer::put_word(uint64_t word) {
   std::memcpy(room(), &word, sizeof word);
-  used_ += bytes;
+  used_ += sizeof word;
 }
 
 void Writer::put_number(uint64_t number) {

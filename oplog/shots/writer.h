@@ -32,7 +32,7 @@ class Writer {
   // Where a few more bytes may go.
   char* room();
   void put(char byte);
-  void put_word(uint64_t word, size_t bytes);
+  void put_word(uint64_t word);
   void put_number(uint64_t number);
   void flush();
 

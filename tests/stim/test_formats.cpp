@@ -28,8 +28,20 @@ Bytes read_all(const std::string& text, Format format, const Columns& columns, s
 TEST_CASE("any columns of any rows read back from every format") {
   constexpr size_t kShots = 192;
   std::mt19937 random(1);  // NOLINT(cert-msc32-c,cert-msc51-cpp): the test must repeat.
-  for (const uint64_t bits : {0, 1, 8, 63, 64, 65, 255, 700}) {
-    const uint64_t first = random() % 3 * 5;
+  constexpr std::array<std::pair<uint64_t, uint64_t>, 12> kCases = {{{0, 0},
+                                                                     {5, 0},
+                                                                     {0, 1},
+                                                                     {10, 1},
+                                                                     {0, 8},
+                                                                     {5, 63},
+                                                                     {0, 64},
+                                                                     {7, 65},
+                                                                     {0, 65},
+                                                                     {8, 255},
+                                                                     {5, 700},
+                                                                     {0, 3001}}};
+  for (const auto& one_case : kCases) {
+    const uint64_t first = one_case.first, bits = one_case.second;
     const Columns columns{.detectors = bits - bits / 3, .observables = bits / 3};
     const size_t stride = row_bytes(first + bits + random() % 2 * 3);
     Bytes wide(kShots * stride), packed(kShots * columns.bytes()), unpacked;
