@@ -2,38 +2,26 @@
 
 #include <cstdint>
 #include <filesystem>
-#include <fstream>
 #include <optional>
-#include <string>
 #include <vector>
 
-#include "certs/run_statement.h"
+#include "api/checkpoint_file.h"
 #include "engine/device.h"
 #include "engine/snapshot.h"
-#include "support/files.h"
 
-// The saved state of a long run: specs/checkpoint.md in C++.
+// The saved state of a long state-vector run: specs/checkpoint.md in C++.
 namespace ketseal {
 
 // All of a checkpoint but the amplitudes.
-struct CheckpointRecord {
-  std::string oplog_digest;
-  std::string request_digest;
-  uint64_t seed = 0;
-  std::vector<ProbedImplementation> implementations;  // All that have worked on the run.
+struct CheckpointRecord : CheckpointHead {
   Snapshot snapshot;
   std::vector<Digest> leaf_digests;
 };
 
-// The checkpoint in one folder, which no other run can use while this lasts. The op-log must outlive it.
-class Checkpoint {
+// The op-log must outlive it.
+class Checkpoint : public CheckpointFile {
  public:
-  // Makes the folder if need be. Throws an input error if it holds a damaged checkpoint or another op-log's.
   Checkpoint(const std::filesystem::path& folder, const Oplog& log);
-
-  static std::filesystem::path file_in(const std::filesystem::path& folder) {
-    return folder / "run.checkpoint";
-  }
 
   // What was found in the folder, if anything.
   const std::optional<CheckpointRecord>& found() const { return found_; }
@@ -41,9 +29,6 @@ class Checkpoint {
   bool found_for(const Request& request) const;
   // Throws an input error if what was found belongs to another request.
   void set_request(const Request& request);
-  // Each implementation stands once, with its latest probes, and this one comes last.
-  void add_implementation(ProbedImplementation probed);
-  const std::vector<ProbedImplementation>& implementations() const { return next_.implementations; }
 
   // Fills a fresh state with the amplitudes that were found. Throws an input error at a damaged leaf.
   void load(State& state, unsigned threads);
@@ -51,20 +36,12 @@ class Checkpoint {
   void save(Snapshot snapshot, State& state, unsigned threads) const;
 
  private:
-  CheckpointRecord read_record();
-  std::string read_bytes(uint64_t count);
   // The leaves that the file holds: the first, and every other that is not all zeros.
   std::vector<uint64_t> stored_leaves(const CheckpointRecord& record) const;
   uint64_t leaf_bytes() const { return uint64_t{log_.header.amplitude_bytes()} << log_.header.leaf_qubits(); }
-  [[noreturn]] void refuse(std::string_view reason) const;
 
   const Oplog& log_;
-  std::filesystem::path path_;
-  FolderLock lock_;
-  std::ifstream file_;
-  uint64_t unread_bytes_ = 0;
   std::optional<CheckpointRecord> found_;
-  CheckpointRecord next_;  // What every save starts from.
 };
 
 }  // namespace ketseal
