@@ -1,0 +1,219 @@
+#include "api/temper/temper.h"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <fstream>
+
+#include "api/checkpoint_file.h"
+#include "api/outputs.h"
+#include "api/pacer.h"
+#include "api/probing.h"
+#include "api/seed.h"
+#include "api/signer.h"
+#include "certs/batch_statement.h"
+#include "engine/temper/blocks.h"
+#include "engine/temper/tempering.h"
+#include "oplog/temper/text.h"
+
+namespace ketseal::temper {
+
+// What the finished blocks have left.
+struct Harvest {
+  std::vector<Digest> leaves;
+  Totals totals;
+  Spins lowest_spins;
+  Statistics statistics;
+};
+
+// The body of a checkpoint's record.
+struct Saved {
+  Harvest harvest;
+  std::vector<Underway> underway;
+};
+
+static auto fields_of(Saved& one) {
+  return std::tie(one.harvest.leaves, one.harvest.totals, one.harvest.lowest_spins, one.harvest.statistics,
+                  one.underway);
+}
+static auto fields_of(Totals& one) {
+  return std::tie(one.lowest_energy, one.lowest_sample, one.round_trips, one.sums);
+}
+static auto fields_of(Statistics& one) {
+  return std::tie(one.bins, one.lanes, one.samples, one.round_trips, one.samples_without_trips);
+}
+static auto fields_of(Underway& one) {
+  return std::tie(one.round, one.ladder.spins, one.ladder.records, one.bin_ends);
+}
+static auto fields_of(Records& one) {
+  return std::tie(one.lowest_energies, one.round_trips, one.sums, one.lowest_spins);
+}
+
+namespace {
+
+constexpr uint64_t kCouplingsBytes = uint64_t{1} << 29;
+
+void add(Harvest& harvest, const Oplog& log, const Block& block) {
+  const std::string bytes = bytes_of(block);
+  harvest.leaves.push_back(leaf_digest(std::as_bytes(std::span(bytes))));
+  add(harvest.totals, totals_of(block));
+  if (const uint64_t lowest = harvest.totals.lowest_sample; lowest >= block.first) {
+    harvest.lowest_spins = block.samples.at(lowest - block.first).lowest_spins;
+  }
+  add(harvest.statistics, log, block);
+}
+
+std::string digest_of(const Oplog& log) {
+  Sha256 hash;
+  write_oplog(log, [&](std::string_view bytes) { hash.add(bytes); });
+  return to_hex(hash.finish());
+}
+
+// Fills in the harvest so far, and gives where the engine goes on from.
+Snapshot resume(CheckpointFile& checkpoint, const Job& job, Harvest& harvest) {
+  const std::string request = fmt::format("first {}\nsamples {}\n", job.samples.first, job.samples.count);
+  checkpoint.set_request_digest(to_hex(Sha256().add(request).finish()), job.samples.seed);
+  if (!checkpoint.head()) return {};
+  Saved saved;
+  checkpoint.read_body(saved);
+  checkpoint.close();
+  harvest = std::move(saved.harvest);
+  Snapshot snapshot{harvest.leaves.size(), std::move(saved.underway)};
+  const size_t rows = harvest.leaves.empty() ? 0 : job.log.temperatures.size();
+  const size_t spin_bytes = harvest.leaves.empty() ? 0 : (job.log.lattice.sites() + 7) / 8;
+  if (checkpoint.unread_bytes() != 0 || !fits(snapshot, job) || harvest.totals.sums.size() != rows ||
+      harvest.statistics.bins.size() != rows || harvest.statistics.lanes.size() != rows ||
+      harvest.lowest_spins.size() != spin_bytes) {
+    checkpoint.refuse("is damaged: it does not fit this run");
+  }
+  return snapshot;
+}
+
+uint64_t seed_for(const RunOptions& options, const std::optional<CheckpointFile>& checkpoint) {
+  if (options.seed) return *options.seed;
+  if (!checkpoint) return fresh_seed();
+  const std::optional<CheckpointHead>& head = checkpoint->head();
+  return head ? head->seed : fresh_seed();
+}
+
+void check_files(const RunOptions& options, const std::optional<Signer>& signer) {
+  std::vector<OutputFile> outputs;
+  std::vector<std::filesystem::path> inputs = options.inputs;
+  if (signer) outputs = signer->files();
+  if (options.csv) outputs.push_back({*options.csv});
+  if (!options.oplog_path.empty()) inputs.push_back(options.oplog_path);
+  if (options.signing) inputs.push_back(options.signing->key);
+  if (options.signing && options.signing->conformance) inputs.push_back(*options.signing->conformance);
+  if (!options.checkpoint.folder.empty())
+    inputs.push_back(CheckpointFile::file_in(options.checkpoint.folder));
+  check_outputs(outputs, inputs, options.overwrite);
+}
+
+// Whoever finishes a saved run may sign it, so even an unsigned part of one is probed.
+void probe_device(Device& device, std::optional<Signer>& signer, std::optional<CheckpointFile>& checkpoint) {
+  if (!checkpoint) {
+    if (signer) signer->probe_device(device);
+    return;
+  }
+  checkpoint->add_implementation(probe_for_batch(device));
+  if (!signer) return;
+  for (const ProbedImplementation& probed : checkpoint->implementations()) signer->add_implementation(probed);
+}
+
+// A GPU gains only if each colour of a sweep has enough words to keep it busy.
+JobSize size_of(const Job& job) {
+  constexpr double kWordsToFill = 1 << 18, kSecondsPerWord = 1e-9;
+  const double words = static_cast<double>(job.samples.blocks(kBlockSamples)) * job.log.lattice.sites() *
+                       static_cast<double>(job.log.temperatures.size());
+  return {words < kWordsToFill ? 0 : words * job.log.schedule.sweeps * kSecondsPerWord,
+          2 * block_bytes(job.log)};
+}
+
+void summarise(Run& done, const Oplog& log, const Harvest& harvest) {
+  done.totals = harvest.totals;
+  done.lowest_energy = static_cast<double>(done.totals.lowest_energy) / log.field.denominator;
+  for (uint32_t site = 0; site < log.lattice.sites(); ++site) {
+    done.lowest_spins += (harvest.lowest_spins[site / 8] >> site % 8 & 1) != 0 ? '-' : '+';
+  }
+  done.rows = rows_of(harvest.statistics, log);
+  done.doubts = doubts_about(harvest.statistics, log, done.rows);
+}
+
+}  // namespace
+
+Run run(const Oplog& log, const RunOptions& options, const Monitor& monitor) {
+  Stopwatch stopwatch(monitor);
+  Job job{log, {.first = options.first_sample, .count = options.samples}};
+  validate(job.samples);
+  std::optional<CheckpointFile> checkpoint;
+  if (!options.checkpoint.folder.empty()) checkpoint.emplace(options.checkpoint.folder, digest_of(log));
+  job.samples.seed = seed_for(options, checkpoint);
+  Harvest harvest;
+  Snapshot start = checkpoint ? resume(*checkpoint, job, harvest) : Snapshot{};
+  const Subject subject{[&log](const Sink& sink) { write_oplog(log, sink); }, options.oplog_path};
+  std::optional<Signer> signer;
+  if (options.signing) signer.emplace(subject, *options.signing);
+  check_files(options, signer);
+  stopwatch.finished("prepare");
+
+  const std::unique_ptr<Device> device = open_device_for(options.device, size_of(job), monitor);
+  Run done{.samples = job.samples, .device = device->info()};
+  stopwatch.finished("open device");
+
+  probe_device(*device, signer, checkpoint);
+  if (signer || checkpoint) stopwatch.finished("probe");
+
+  Pacer pacer(monitor, options.checkpoint);
+  if (checkpoint && checkpoint->head()) pacer.resumed();
+  const auto deliver = [&](const Block& block) {
+    add(harvest, log, block);
+    if (options.each_block) options.each_block(block);
+  };
+  const auto at_pause = [&](double share, const std::function<Snapshot()>& snapshot) {
+    pacer.at_pause(share, [&] {
+      Saved saved{harvest, snapshot().underway};
+      if (checkpoint) checkpoint->write(saved);
+    });
+  };
+  simulate(*device, job, {deliver, at_pause}, host_threads(options.device), std::move(start));
+  BlockTree tree(harvest.leaves.size());
+  for (const Digest& leaf : harvest.leaves) tree.add(leaf);
+  done.state_digest = to_hex(tree.root());
+  summarise(done, log, harvest);
+  stopwatch.finished("simulate");
+
+  Drafts drafts(options.overwrite);
+  if (options.csv) drafts.write({*options.csv, [&](const Sink& sink) { sink(to_csv(done.rows)); }});
+  drafts.publish([&] {
+    if (signer)
+      done.certificate =
+          signer->sign_batch(describe_samples(job.samples, done.totals, tree), options.overwrite);
+  });
+  if (signer) stopwatch.finished("sign");
+  return done;
+}
+
+Source load_couplings(const std::filesystem::path& path) {
+  return {path, read_file(path, kCouplingsBytes)};
+}
+
+Oplog load_oplog(const std::filesystem::path& path) {
+  std::ifstream file(path, std::ios::binary);
+  if (!file) throw file_error("read", path);
+  return read_oplog(file, path.string());
+}
+
+std::string to_csv(const std::vector<Row>& rows) {
+  const auto cell = [](double value) { return std::isfinite(value) ? fmt::format(",{}", value) : ","; };
+  std::string text = "beta";
+  for (const std::string_view name : kQuantityNames) text += fmt::format(",{0},{0}_error", name);
+  text += ",exchange_rate,drift\n";
+  for (const Row& row : rows) {
+    text += fmt::format("{}", row.beta);
+    for (const Average& average : row.averages) text += cell(average.value) + cell(average.error);
+    text += cell(row.exchange_rate) + cell(row.drift) + '\n';
+  }
+  return text;
+}
+
+}  // namespace ketseal::temper
