@@ -27,17 +27,9 @@ uint32_t read_or(JsonValue line, std::string_view field, uint32_t otherwise) {
   return value ? value->uint32() : otherwise;
 }
 
-void check_kind(JsonValue kind) {
-  const std::string_view name = kind.string();
-  if (name == "statevector") return;
-  if (name != "frames" && name != "temper") kind.expected("\"statevector\"");
-  throw Error(ErrorKind::input, kind.position(),
-              fmt::format("found a {} op-log, expected a state-vector one; this one is for {}", name,
-                          name == "frames" ? "`ketseal sample` and `ketseal detect`" : "`ketseal temper`"));
-}
-
 Header read_header(JsonValue line) {
-  if (const auto kind = line.find("kind")) check_kind(*kind);
+  if (const auto kind = line.find("kind"); kind && kind->string() != "statevector")
+    kind->expected("\"statevector\"");
   line.allow_only({"format", "kind", "qubits", "width", "layout", "registers", "scratch_bits", "readout"});
 
   // Too many qubits are refused below, and until then get no layout of their size.

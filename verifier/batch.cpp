@@ -62,7 +62,12 @@ BatchCost cost_of_parts(const BatchStatement& statement, const AnyOplog& log,
 
 // Gives as many of the allowance's threads as its memory has room for.
 unsigned afford(const BatchCost& cost, const Allowance& allowance) {
-  allowance.require_work(cost.work);
+  if (cost.work > static_cast<double>(allowance.work)) {
+    throw Error(ErrorKind::limit,
+                fmt::format("the replay needs {:.3g} units of work, more than the limit of {}; "
+                            "--max-work raises that, and `verify --spot N` replays less",
+                            cost.work, allowance.work));
+  }
   allowance.require_bytes(cost.shared_bytes + cost.thread_bytes);
   require_memory(cost.shared_bytes + cost.thread_bytes, "the replay");
   if (allowance.threads == 1) return 1;
