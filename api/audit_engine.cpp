@@ -4,7 +4,7 @@
 
 #include "engine/engine.h"
 #include "engine/frames/sampler.h"
-
+#include "engine/temper/tempering.h"
 
 namespace ketseal {
 namespace {
@@ -23,6 +23,21 @@ BatchStatement sample_again(Device& device, const BatchStatement& claims, const 
   return describe_shots(claims.batch, request, shape, tree);
 }
 
+BatchStatement temper_again(Device& device, const BatchStatement& claims, const temper::Oplog& log,
+                            const verifier::Allowance& allowance) {
+  BlockTree tree(claims.blocks());
+  temper::Totals totals;
+  const auto deliver = [&](const temper::Block& block) {
+    tree.add(leaf_of(block));
+    add(totals, totals_of(block));
+  };
+  const auto at_pause = [&](double, const auto&) { verifier::throw_if_stopped(allowance.stop); };
+  // An audit counts memory for a block on each thread.
+  const temper::Job job = {log, claims.batch, {.blocks_at_once = allowance.threads}};
+  temper::simulate(device, job, {deliver, at_pause}, allowance.threads);
+  return describe_samples(claims.batch, totals, tree);
+}
+
 }  // namespace
 
 AuditEngine open_engine(const DeviceOptions& options) {
@@ -35,8 +50,8 @@ AuditEngine open_engine(const DeviceOptions& options) {
   };
   const auto replay_batch = [device](const BatchStatement& claims, const AnyOplog& log,
                                      const verifier::Allowance& allowance) {
-    if (!claims.is_frames()) throw Error(ErrorKind::device, "the engine cannot replay a temper op-log");
-    return sample_again(*device, claims, std::get<frames::Oplog>(log), allowance.stop);
+    return claims.is_frames() ? sample_again(*device, claims, std::get<frames::Oplog>(log), allowance.stop)
+                              : temper_again(*device, claims, std::get<temper::Oplog>(log), allowance);
   };
   return {device->info().implementation, replay, replay_batch};
 }

@@ -8,6 +8,8 @@
 #include "api/comparison.h"
 #include "api/frames/program.h"
 #include "api/program.h"
+#include "api/temper/temper.h"
+#include "compiler/temper/couplings.h"
 #include "oplog/bound.h"
 #include "support/error.h"
 
@@ -129,7 +131,9 @@ SourceCheck check_stim(const VerifiedBatch& run, const std::filesystem::path& so
 SourceCheck check_couplings(const VerifiedBatch& run, const std::filesystem::path& source) {
   const auto& log = std::get<temper::Oplog>(run.log);
   if (log.couplings.empty()) throw mismatch(source, "its samples draw their couplings from a seed");
-  return not_checked("this release reads no couplings file");
+  if (temper::read_couplings(temper::load_couplings(source), log.lattice) != log.couplings)
+    throw mismatch(source, "its couplings are different");
+  return {.outcome = Outcome::same_couplings};
 }
 
 }  // namespace

@@ -69,14 +69,13 @@ void require_citations(Audit& audit) {
   }
 }
 
-// A run with no source file names no compiler, so a withdrawn one may have made it.
+// A run with no source names no compiler, so a withdrawn one may have made it.
 void remark_on_unknown_releases(Audit& audit) {
   for (const Examined& certificate : audit.certificates) {
     const auto* run = certificate.provenance();
     if (run != nullptr && !run->source)
       audit.remarks.push_back(
-          {certificate.path,
-           "it ran a bare op-log or had no source file, so its release may be a withdrawn one"});
+          {certificate.path, "it names no source, so its op-log may be from a withdrawn release"});
   }
 }
 
