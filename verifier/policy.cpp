@@ -75,7 +75,8 @@ void remark_on_unknown_releases(Audit& audit) {
     const auto* run = certificate.provenance();
     if (run != nullptr && !run->source)
       audit.remarks.push_back(
-          {certificate.path, "it names no source, so its op-log may be from a withdrawn release"});
+          {certificate.path,
+           "it names no source, as with a bare op-log, so its release may be a withdrawn one"});
   }
 }
 
