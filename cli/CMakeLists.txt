@@ -11,6 +11,8 @@ list(REMOVE_ITEM sources ${common} verify_main.cpp)
 add_executable(ketseal ${sources})
 target_link_libraries(ketseal PRIVATE cli_common ketseal_api)
 
+target_link_options(ketseal PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed) # See format.cpp.
+
 add_executable(ketseal-verify verify_main.cpp)
 target_link_libraries(ketseal-verify PRIVATE cli_common)
 
