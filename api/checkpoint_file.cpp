@@ -37,7 +37,7 @@ std::string checksum_of(std::string_view record) {
 
 bool is_known(const ProbedImplementation& probed) {
   return std::ranges::all_of(probed.probes, [](const ProbeResult& probe) {
-    return probe.recipe.routine >= Routine::mul_wide && probe.recipe.routine <= Routine::fx128;
+    return probe.recipe.routine >= Routine::mul_wide && probe.recipe.routine <= Routine::fx64_single;
   });
 }
 

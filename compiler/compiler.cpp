@@ -42,7 +42,7 @@ Compiled compile_at(const Circuit& circuit, uint32_t width, bool merge_gates) {
     } else {
       for (const Piece& piece : segment.pieces) compiled.lines.push_back(piece.line);
     }
-    errors.add(round_segment(std::move(segment), width, ops));
+    errors.add(round_segment(std::move(segment), compiled.log.header, ops));
   }
   validate(compiled.log);
   // Errors compound to at most sum / (1 - sum). The last factor covers the rounding in adding them up.

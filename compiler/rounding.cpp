@@ -2,10 +2,12 @@
 
 #include <algorithm>
 #include <cmath>
+#include <span>
 #include <utility>
 
 #include "compiler/lowering.h"
 #include "compiler/matrix.h"
+#include "oplog/short_entries.h"
 
 namespace ketseal {
 namespace {
@@ -15,20 +17,39 @@ namespace {
 // sake.
 constexpr double kMostPrepaidGain = 4.000001;
 
+// From this size on, most parts of a spread-out state are small enough for floats, and the rounding of
+// amplitudes outweighs that of short entries.
+constexpr uint32_t kShortEntryQubits = 20;
+
+// Just above that size, a state of norm 1 still has many parts that are too large. Halving it leaves the
+// error below that of 24 qubits.
+double ceiling_for(const Header& header) {
+  return header.width == 32 && header.qubits >= kShortEntryQubits && header.qubits < kShortEntryQubits + 3
+             ? 0.5
+             : 1;
+}
+
 bool can_pay(const Piece& piece) {
   return piece.controls.empty() && !is_flip(piece.entries);
 }
 
 class Rounder {
  public:
-  explicit Rounder(uint32_t width) : one_(int64_t{1} << (width - 2)), narrow_(width == 32) {}
+  explicit Rounder(const Header& header)
+      : one_(header.one()),
+        grain_(header.width == 64                  ? 0
+               : header.qubits < kShortEntryQubits ? 1
+                                                   : 1 << kShortZeros),
+        reach_(header.width == 64 ? 0x1p-51 : value(grain_) / 2) {}
 
-  // At width 32 an entry is odd or whole, which lets the CPU multiply by one fused multiply-add.
+  // At width 32 an entry is whole or an odd number of grains, which lets the CPU multiply by one fused
+  // multiply-add.
   int64_t part(double value) const {
-    const double size_in_ones = std::abs(value), reach = narrow_ ? 0x1p-31 : 0x1p-51;
-    int64_t size = static_cast<int64_t>(size_in_ones * static_cast<double>(one_)) | (narrow_ ? 1 : 0);
-    if (size_in_ones < reach) size = 0;
-    if (std::abs(size_in_ones - 1) < reach) size = one_;
+    const double size_in_ones = std::abs(value);
+    int64_t size = static_cast<int64_t>(size_in_ones * static_cast<double>(one_));
+    if (grain_ != 0) size = (size & -grain_) | grain_;
+    if (size_in_ones < reach_) size = 0;
+    if (std::abs(size_in_ones - 1) < reach_) size = one_;
     return value < 0 ? -size : size;
   }
 
@@ -55,7 +76,8 @@ class Rounder {
 
  private:
   int64_t one_;
-  bool narrow_;
+  int64_t grain_;
+  double reach_;
   double error_ = 0;
 };
 
@@ -76,8 +98,22 @@ struct Scaling {
   double gain = 1;   // Of the rounded gate. The product over a segment is 1.
 };
 
-std::vector<Scaling> plan_shears(const std::vector<Piece>& pieces, const Rounder& rounder) {
+// Each payer has paid for its own shears, which so end at a norm of 1. This has them end at `ceiling`
+// instead, for as long as later shears can make up for it.
+void lower_norm(std::span<Scaling* const> payers, double ceiling) {
+  std::vector<double> least(payers.size() + 1, 1);  // From which all that follows can reach 1.
+  for (size_t k = payers.size(); k-- > 0;) least[k] = least[k + 1] * payers[k]->gain;
+  double norm = 1;
+  for (size_t k = 0; k < payers.size(); ++k) {
+    const double own = payers[k]->gain, paid = std::min(norm, std::max(ceiling * own, least[k]));
+    payers[k]->scale = payers[k]->gain = paid / norm;
+    norm = paid / own;
+  }
+}
+
+std::vector<Scaling> plan_shears(const std::vector<Piece>& pieces, const Rounder& rounder, double ceiling) {
   std::vector<Scaling> scalings(pieces.size());
+  std::vector<Scaling*> payers;
   Scaling* payer = nullptr;
   for (size_t k = 0; k < pieces.size(); ++k) {
     if (pieces[k].kind == Piece::Kind::rotation && payer != nullptr) {
@@ -91,17 +127,18 @@ std::vector<Scaling> plan_shears(const std::vector<Piece>& pieces, const Rounder
         continue;
       }
     }
-    if (can_pay(pieces[k])) payer = &scalings[k];
+    if (can_pay(pieces[k])) payer = payers.emplace_back(&scalings[k]);
   }
+  if (ceiling < 1) lower_norm(payers, ceiling);
   return scalings;
 }
 
 }  // namespace
 
-double round_segment(Segment segment, uint32_t width, std::vector<Op>& ops) {
+double round_segment(Segment segment, const Header& header, std::vector<Op>& ops) {
   place_phase(segment);
-  Rounder rounder(width);
-  const std::vector<Scaling> scalings = plan_shears(segment.pieces, rounder);
+  Rounder rounder(header);
+  const std::vector<Scaling> scalings = plan_shears(segment.pieces, rounder, ceiling_for(header));
   for (size_t k = 0; k < scalings.size(); ++k) {
     ops.emplace_back(rounder.gate(segment.pieces[k], scalings[k].scale, scalings[k].gain));
     segment.pieces[k] = {};

@@ -6,13 +6,15 @@
 #include <array>
 
 #include "oplog/draws.h"
+#include "oplog/short_entries.h"
 #include "support/error.h"
 
 namespace ketseal {
 namespace {
 
-constexpr std::array<std::string_view, 4> kNames = {"mul_wide", "fx64", "fx64_fused", "fx128"};
+constexpr std::array<std::string_view, 5> kNames = {"mul_wide", "fx64", "fx64_fused", "fx128", "fx64_single"};
 constexpr int64_t kOne = int64_t{1} << 30;
+constexpr int64_t kSingleParts = int64_t{1} << 22;
 
 unsigned operand_bits(Routine routine) {
   return routine == Routine::fx128 ? 64 : 32;
@@ -52,6 +54,11 @@ Edges edges_of(Routine routine) {
     std::erase_if(edges.a, [](int64_t a) { return a <= -kOne / 2 || a >= kOne / 2; });
     std::erase_if(edges.b, [](int64_t b) { return b % 2 == 0 && b % kOne != 0; });
   }
+  if (routine == Routine::fx64_single) {
+    std::erase_if(edges.a, [](int64_t a) { return a <= -kSingleParts || a >= kSingleParts; });
+    for (int64_t& b : edges.b) b *= int64_t{1} << kShortZeros;
+    std::erase_if(edges.b, [](int64_t b) { return !is_short(b); });
+  }
   return edges;
 }
 
@@ -60,6 +67,9 @@ Operands seeded_case(const ProbeRecipe& recipe, uint64_t number) {
   const unsigned bits = operand_bits(recipe.routine);
   const Operands operands{signed_low(static_cast<uint64_t>(block), bits),
                           signed_low(static_cast<uint64_t>(block >> 64), bits)};
+  if (recipe.routine == Routine::fx64_single)
+    return {operands.a % kSingleParts,
+            (operands.b % (kOne >> kShortZeros) | 1) * (int64_t{1} << kShortZeros)};
   return recipe.routine == Routine::fx64_fused ? Operands{operands.a % (kOne / 2), operands.b | 1} : operands;
 }
 

@@ -8,11 +8,12 @@
 namespace ketseal {
 
 enum class Routine {
-  mul_wide,    // a * b, for 32-bit a and b.
-  fx64,        // floor((a * b + 2^29) / 2^30), for 32-bit a and b.
-  fx64_fused,  // fx64 by one fused multiply-add, for |a| < 2^29 and a 32-bit b that is odd or a multiple of
-               // 2^30.
-  fx128,       // floor((a * b + 2^61) / 2^62), for 64-bit a and b.
+  mul_wide,     // a * b, for 32-bit a and b.
+  fx64,         // floor((a * b + 2^29) / 2^30), for 32-bit a and b.
+  fx64_fused,   // fx64 by one fused multiply-add, for |a| < 2^29 and a 32-bit b that is odd or a multiple of
+                // 2^30.
+  fx128,        // floor((a * b + 2^61) / 2^62), for 64-bit a and b.
+  fx64_single,  // fx64 in floats, for |a| < 2^22 and a short b (oplog/short_entries.h).
 };
 
 std::string_view name_of(Routine routine);

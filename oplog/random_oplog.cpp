@@ -7,6 +7,7 @@
 #include <random>
 
 #include "oplog/limits.h"
+#include "oplog/short_entries.h"
 
 namespace ketseal {
 namespace {
@@ -24,7 +25,11 @@ class Generator {
         one_(log_.header.one()) {}
 
   Oplog generate() {
-    odd_entries_ = below(3) != 0;
+    const uint32_t style = below(3);
+    grain_ = style == 0 ? 0 : style == 1 || shape_.width == 64 ? 1 : int64_t{1} << kShortZeros;
+    // Floats serve short entries only on small parts, so the state shrinks to about their edge.
+    if (grain_ > 1 && !shape_.wild)
+      log_.ops.emplace_back(table(1.0 / (1U << (8 - std::min(shape_.qubits / 2, 7U) + below(4)))));
     // Some qubits start late or never, as zero regions take paths of their own.
     for (const Qubit qubit : shuffled_qubits()) {
       if (below(5) != 0) log_.ops.emplace_back(Gate{.targets = {qubit}, .entries = unitary(2)});
@@ -49,7 +54,7 @@ class Generator {
   int64_t part(double value) {
     int64_t fixed = std::llround(value * static_cast<double>(one_));
     if (shape_.width == 64) fixed += below(1024);
-    return odd_entries_ ? fixed | 1 : fixed;
+    return grain_ == 0 ? fixed : (fixed & -grain_) | grain_;
   }
 
   std::array<double, 2> direction() {
@@ -102,7 +107,7 @@ class Generator {
 
   std::vector<Fixed> matrix(uint32_t kind, size_t side) {
     if (kind == 0) return move(side);
-    if (kind == 1) return ties(side);
+    if (kind == 1 && grain_ <= 1) return ties(side);
     if (kind == 2 && side == 2) return {{}, {one_, 0}, {one_, 0}, {}};
     if (kind == 3 && side == 2) return real_rotation(1);
     return unitary(side);
@@ -224,7 +229,8 @@ class Generator {
   std::mt19937_64 random_;
   Oplog log_;
   int64_t one_;
-  bool odd_entries_ = false;  // As the compiler writes them; some kernels are faster for these.
+  int64_t grain_ =
+      0;  // If set, entries are odd multiples of it, as the compiler writes them for fast kernels.
 };
 
 }  // namespace

@@ -255,6 +255,7 @@ std::vector<Int128> answer(Routine routine, std::span<const Operands> cases) {
       case Routine::mul_wide: answers.push_back(Int128{a} * b); break;
       case Routine::fx64:
       case Routine::fx64_fused:
+      case Routine::fx64_single:
         answers.push_back(fx(static_cast<int32_t>(a), static_cast<int32_t>(b)));
         break;
       case Routine::fx128: answers.push_back(fx(a, b)); break;

@@ -8,16 +8,19 @@
 #include "engine/build_ids.h"
 #include "engine/cpu/frames/sampler.h"
 #include "engine/cpu/mutant.h"
+#include "engine/cpu/sparse.h"
 #include "engine/cpu/state.h"
 #include "engine/cpu/temper/replicas.h"
 #include "support/bits.h"
 #include "support/error.h"
+#include "support/memory.h"
 
 namespace ketseal {
 namespace {
 
 constexpr unsigned kRunQubits = 5;  // Memory is fast only in runs of several cache lines.
 constexpr size_t kOpsPerPass = 512;
+constexpr unsigned kSparseBlockQubits = 5;  // With fewer blocks than this gives, a list gains nothing.
 
 std::string processor_name() {
   std::ifstream description("/proc/cpuinfo");
@@ -51,8 +54,14 @@ class CpuDevice final : public Device {
   }
 
   std::unique_ptr<State> start(const Oplog& log) override {
-    return cpu::start_state(
-        {log, cpu::Addressing(log.header), instructions_, threads_, tile_shape(log.header), block_qubits_});
+    const Header& header = log.header;
+    const cpu::Machine machine{log,      cpu::Addressing(header), instructions_,
+                               threads_, tile_shape(header),      block_qubits_};
+    require_memory(static_cast<double>(machine.addressing.bytes()),
+                   fmt::format("a state of {} qubits at width {}", header.qubits, header.width));
+    if (header.qubits >= block_qubits_ + kSparseBlockQubits && !is_dynamic(log))
+      return cpu::start_sparse(machine);
+    return cpu::start_state(machine, std::array{cpu::first_spot(header)});
   }
 
   std::unique_ptr<frames::Sampler> start_sampler(const frames::Job& job) override {
@@ -76,7 +85,8 @@ class CpuDevice final : public Device {
 
   std::vector<Routine> routines(uint32_t width) const override {
     if (width == 64) return {Routine::mul_wide, Routine::fx128};
-    if (instructions_.fuses) return {Routine::mul_wide, Routine::fx64, Routine::fx64_fused};
+    if (instructions_.fuses)
+      return {Routine::mul_wide, Routine::fx64, Routine::fx64_fused, Routine::fx64_single};
     return {Routine::mul_wide, Routine::fx64};
   }
 

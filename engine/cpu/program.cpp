@@ -39,30 +39,31 @@ size_t Program::bytes() const {
   for (const Group& group : groups) {
     total += group.rows.size() * sizeof(size_t);
     for (const Step& step : group.steps) {
-      total += sizeof step + step.coefficients.size() * sizeof(Line) +
+      total += sizeof step + (step.coefficients.size() + step.float_pairs.size()) * sizeof(Line) +
                (step.matrix_of_row.size() + step.row_cycles.size()) * sizeof(uint32_t);
     }
   }
   return total;
 }
 
-Program prepare(const Machine& machine, const Pass& pass) {
+Group make_group(const Machine& machine, const Pass& run) {
   const std::vector<Op>& ops = machine.log.ops;
   const InstructionSet& instructions = machine.instructions;
+  const BlockShape shape{run.tile, instructions.lane_qubits, instructions.max_chain, machine.log.header.width,
+                         instructions.fuses};
+  Group group{.first = run.first,
+              .block = run.tile,
+              .steps = make_steps(ops, run.first, run.last, shape),
+              .rows = machine.addressing.offsets(run.tile & ~low_bits(instructions.lane_qubits))};
+  for (size_t op = run.first; op < run.last; ++op) group.targets |= mask_of(std::get<Gate>(ops[op]).targets);
+  return group;
+}
+
+Program prepare(const Machine& machine, const Pass& pass) {
   Program program{.tile = pass.tile};
   const TileShape blocks{.within = pass.tile, .qubits = machine.block_qubits, .low_qubits = kMaxLaneQubits};
-  for (const Pass& run : plan_passes(ops, pass.first, pass.last, blocks)) {
-    const BlockShape shape{run.tile, instructions.lane_qubits, instructions.max_chain,
-                           machine.log.header.width};
-    Group group{.first = run.first,
-                .block = run.tile,
-                .steps = make_steps(ops, run.first, run.last, shape),
-                .rows = machine.addressing.offsets(run.tile & ~low_bits(instructions.lane_qubits))};
-    for (size_t op = run.first; op < run.last; ++op)
-      group.targets |= mask_of(std::get<Gate>(ops[op]).targets);
-
-    program.groups.push_back(std::move(group));
-  }
+  for (const Pass& run : plan_passes(machine.log.ops, pass.first, pass.last, blocks))
+    program.groups.push_back(make_group(machine, run));
   if (machine.addressing.bytes() > kCachedStateBytes) {
     const uint64_t within_line = sizeof(Line) / machine.log.header.amplitude_bytes() - 1;
     program.lines = machine.addressing.offsets(pass.tile & ~within_line);

@@ -41,6 +41,8 @@ struct Machine {
   unsigned threads_for(uint64_t work) const { return work >> 17 != 0 ? threads : 1; }
 };
 
+// The run's tile is the group's block.
+Group make_group(const Machine& machine, const Pass& run);
 Program prepare(const Machine& machine, const Pass& pass);
 
 // Amplitudes are 0 unless their index lies within `live`, which grows by the program's targets. Throws the

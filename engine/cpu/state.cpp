@@ -1,7 +1,5 @@
 #include "engine/cpu/state.h"
 
-#include <fmt/core.h>
-
 #include <cstring>
 #include <map>
 
@@ -30,18 +28,18 @@ struct Shared {
 
 class CpuState final : public State {
  public:
-  explicit CpuState(std::shared_ptr<Shared> shared)
+  CpuState(std::shared_ptr<Shared> shared, std::span<const Spot> spots)
       : shared_(std::move(shared)),
         machine_(shared_->machine),
         header_(machine_.log.header),
         storage_(machine_.addressing.bytes(), machine_.threads) {
-    set_first_amplitude();
+    for (const Spot& spot : spots) put(spot);
   }
 
   void restart() override {
     for_pieces(live_, [&](size_t offset) { std::memset(storage_.data() + offset, 0, piece_bytes()); });
     live_ = 0;
-    set_first_amplitude();
+    put(first_spot(header_));
   }
 
   void apply(size_t first, size_t last) override { apply_pausing(first, last, {}); }
@@ -121,7 +119,7 @@ class CpuState final : public State {
     // Half of what is free stays free, for the shots and for other programs.
     const size_t bytes = machine_.addressing.bytes();
     if (bytes > kAlwaysCopiedBytes && bytes > available_memory() / 2) return nullptr;
-    auto copy = std::make_unique<CpuState>(shared_);
+    auto copy = std::make_unique<CpuState>(shared_, std::span<const Spot>());
     copy->assign(*this);
     return copy;
   }
@@ -137,9 +135,10 @@ class CpuState final : public State {
  private:
   size_t piece_bytes() const { return machine_.addressing.piece_bytes(); }
 
-  void set_first_amplitude() {
-    const int64_t one = header_.one();
-    std::memcpy(storage_.data(), &one, header_.width / 8);
+  void put(const Spot& spot) {
+    std::memcpy(storage_.data() + machine_.addressing.offset(spot.index), spot.words.data(),
+                sizeof spot.words);
+    live_ |= spot.index | (sizeof spot.words / header_.amplitude_bytes() - 1);
   }
 
   // Calls visit(offset) for each piece whose first index lies within `qubits`.
@@ -165,12 +164,13 @@ class CpuState final : public State {
 
 }  // namespace
 
-std::unique_ptr<State> start_state(const Machine& machine) {
-  require_memory(
-      static_cast<double>(machine.addressing.bytes()),
-      fmt::format("a state of {} qubits at width {}", machine.log.header.qubits, machine.log.header.width));
+Spot first_spot(const Header& header) {
+  return {.words = {static_cast<uint64_t>(header.one())}};
+}
+
+std::unique_ptr<State> start_state(const Machine& machine, std::span<const Spot> spots) {
   return std::make_unique<CpuState>(
-      std::make_shared<Shared>(Shared{machine, is_dynamic(machine.log) ? kKeptProgramBytes : 0}));
+      std::make_shared<Shared>(Shared{machine, is_dynamic(machine.log) ? kKeptProgramBytes : 0}), spots);
 }
 
 }  // namespace ketseal::cpu

@@ -1,4 +1,4 @@
-// The three ways to add up rounded products, on vectors of 64-bit words. Included once for each instruction
+// The ways to add up rounded products, on vectors of 64-bit words. Included once for each instruction
 // set.
 #if defined(KETSEAL_CPU_ARITHMETIC_INL_H) == defined(HWY_TARGET_TOGGLE)
 #ifdef KETSEAL_CPU_ARITHMETIC_INL_H
@@ -70,18 +70,31 @@ HWY_INLINE Words mul_wide(Words a, Words b) {
 // whose last place is 1; the low half is the part plus 2^31.
 constexpr uint64_t kBias = 0x4338000080000000;
 
+HWY_INLINE bool any_set(Words words) {
+  return !hn::AllTrue(kWords, words == all(0));
+}
+
 // Each arithmetic turns a stored word into a Value and a coefficient into a Factor, starts a Sum from zero or
-// from a stored word, adds and subtracts rounded products, and stores the Sum, setting bits of `faults` on
-// overflow.
+// from a stored word, adds and subtracts rounded products, and stores the Sum. On the way it leaves marks in
+// `faults`, from which failed() tells whether a result may be wrong or too large.
+struct InHalves {
+  static constexpr size_t kParts = 2;  // A row is a vector of real parts, then one of imaginary parts.
+  static HWY_INLINE const uint64_t* coefficients(const Step& step) {
+    return step.coefficients[0].words.data();
+  }
+  static HWY_INLINE bool failed(Words faults) { return any_set(faults); }
+};
 
 // Adding a product to a biased double rounds it to the nearest integer, which is fx64 unless it is a tie. So
 // this is exact only below a step's safe peak, where nothing can tie or overflow.
-struct Fused {
+struct Fused : InHalves {
   using Value = Doubles;
   using Factor = Doubles;
   using Sum = Doubles;
 
-  static HWY_INLINE Value value(Words stored) { return as_doubles(stored) - as_doubles(all(kBias)); }
+  static HWY_INLINE Value value(Words stored, Words& /*faults*/) {
+    return as_doubles(stored) - as_doubles(all(kBias));
+  }
   static HWY_INLINE Factor factor(Words coefficient) { return as_doubles(coefficient); }
   static HWY_INLINE Sum start(Words stored) { return as_doubles(stored); }
   static HWY_INLINE Sum zero() { return start(all(kBias)); }
@@ -91,7 +104,7 @@ struct Fused {
 };
 
 // Width 32 in integers, for any parts and entries.
-struct Narrow {
+struct Narrow : InHalves {
   using Value = Words;
   using Factor = Words;
   using Sum = Words;
@@ -100,7 +113,7 @@ struct Narrow {
     return shift_signed<30>(mul_wide<int32_t>(a, b) + all(1U << 29));
   }
 
-  static HWY_INLINE Value value(Words stored) { return stored - all(kBias); }
+  static HWY_INLINE Value value(Words stored, Words& /*faults*/) { return stored - all(kBias); }
   // Near 1.5 * 2^22 a double's last place is 2^-30, so its low half becomes the entry.
   static HWY_INLINE Factor factor(Words coefficient) {
     return hn::BitCast(kWords, as_doubles(coefficient) + hn::Set(kDoubles, 0x1.8p22));
@@ -116,7 +129,7 @@ struct Narrow {
 };
 
 // Width 64, where a block holds the parts as they are.
-struct Broad {
+struct Broad : InHalves {
   using Value = Words;
   using Factor = Words;
   // A sum can need 68 bits. It is kept modulo 2^64, beside an estimate of sum / 2^10 that cannot wrap.
@@ -136,7 +149,7 @@ struct Broad {
     return {hn::ShiftLeft<2>(high) | (hn::ShiftRight<30>(second) & all(3)), shift_signed<8>(high)};
   }
 
-  static HWY_INLINE Value value(Words stored) { return stored; }
+  static HWY_INLINE Value value(Words stored, Words& /*faults*/) { return stored; }
   static HWY_INLINE Factor factor(Words coefficient) { return coefficient; }
   static HWY_INLINE Sum start(Words stored) { return {stored, shift_signed<10>(stored)}; }
   static HWY_INLINE Sum zero() { return start(all(0)); }

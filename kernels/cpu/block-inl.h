@@ -8,6 +8,7 @@
 
 #include <hwy/highway.h>
 
+#include "kernels/cpu/floats-inl.h"
 #include "kernels/cpu/kernels.h"
 #include "kernels/cpu/shears-inl.h"
 
@@ -32,7 +33,7 @@ template <uint32_t kWidth>
 HWY_INLINE double unpack(const Block block, uint64_t* HWY_RESTRICT words) {
   Words seen = all(0);
   const size_t rows = block.rows.size();
-  HWY_UNROLL(4) for (size_t row = 0; row < rows; ++row, words += kRowWords) {
+  HWY_UNROLL(4) for (size_t row = 0; row < rows; ++row, words += kRowWords<InHalves>) {
     const auto* stored = reinterpret_cast<const uint64_t*>(block.base + block.rows[row]);
     Words re, im;
     if constexpr (kWidth == 32) {
@@ -54,7 +55,7 @@ HWY_INLINE double unpack(const Block block, uint64_t* HWY_RESTRICT words) {
 template <uint32_t kWidth>
 HWY_INLINE void pack(const Block block, const uint64_t* HWY_RESTRICT words) {
   const size_t rows = block.rows.size();
-  HWY_UNROLL(4) for (size_t row = 0; row < rows; ++row, words += kRowWords) {
+  HWY_UNROLL(4) for (size_t row = 0; row < rows; ++row, words += kRowWords<InHalves>) {
     auto* stored = reinterpret_cast<uint64_t*>(block.base + block.rows[row]);
     const Words re = hn::Load(kWords, words), im = hn::Load(kWords, words + kLanes);
     if constexpr (kWidth == 32) {
@@ -68,9 +69,9 @@ HWY_INLINE void pack(const Block block, const uint64_t* HWY_RESTRICT words) {
 
 HWY_INLINE double measure_peak(const uint64_t* words, size_t rows) {
   Words seen_re = all(0), seen_im = all(0);
-  for (size_t row = 0; row < rows; ++row, words += kRowWords) {
-    seen_re = seen_re | bit_changes(Narrow::value(hn::Load(kWords, words)));
-    seen_im = seen_im | bit_changes(Narrow::value(hn::Load(kWords, words + kLanes)));
+  for (size_t row = 0; row < rows; ++row, words += kRowWords<InHalves>) {
+    seen_re = seen_re | bit_changes(hn::Load(kWords, words) - all(kBias));
+    seen_im = seen_im | bit_changes(hn::Load(kWords, words + kLanes) - all(kBias));
   }
   return peak_from(static_cast<uint32_t>(union_of_lanes(seen_re | seen_im)));
 }
@@ -112,35 +113,91 @@ class PeakWatch {
   int patience_ = 0;
 };
 
-template <uint32_t kWidth>
-size_t run_block(std::span<const Step> steps, const Block& block, Prefetch& prefetch) {
+// Gives how many steps it has dealt with: none, unless the step leaves this block alone or only moves parts.
+template <size_t kParts>
+HWY_INLINE size_t apply_without_products(const Step& step, uint64_t index, uint64_t* words) {
+  if ((index & step.controls_outside) != step.controls_outside) return 1;
+  if (step.form != Form::flip) return 0;
+  step.chain == 1 ? apply_flip<kParts>(step, words) : move_rows<kParts>(step.row_cycles, words);
+  return step.chain;
+}
+
+constexpr size_t kGaveUp = SIZE_MAX;
+
+// Takes each chain in the Fast arithmetic while the peak allows it. If that fails, the block stays as it was.
+template <uint32_t kWidth, class Fast>
+HWY_NOINLINE size_t run_in_halves(std::span<const Step> steps, const Block& block, Prefetch& prefetch,
+                                  bool may_fuse, uint64_t* words) {
   using Exact = std::conditional_t<kWidth == 32, Narrow, Broad>;
-  alignas(Line) uint64_t words[size_t{2} << kMaxBlockQubits];
   const double peak = unpack<kWidth>(block, words);
   prefetch_some(prefetch, 1);
   if (peak == 0) return steps.size();
-  const bool may_fuse = kFuses && rounds_to_nearest();
   PeakWatch watch(peak, words, block.rows.size());
-  for (size_t done = 0, count = 1; done < steps.size(); done += count) {
+  for (size_t done = 0, count = 0; done < steps.size(); done += count, prefetch_some(prefetch, count)) {
     const Step& step = steps[done];
-    count = 1;
-    if ((block.index & step.controls_outside) != step.controls_outside) {
-      // The gate leaves this block alone.
-    } else if (step.form == Form::flip) {
-      count = step.chain;
-      count == 1 ? apply_flip(step, words) : move_rows(step.row_cycles, words);
-    } else if (kWidth == 32 && may_fuse && watch.allows(step.chain_range)) {
-      count = step.chain;
-      apply_steps<Fused, kLongestChain>(&step, count, block.index, words);
-      watch.pass(step.chain_range);
-    } else {
-      if (!hn::AllTrue(kWords, apply_steps<Exact>(&step, 1, block.index, words) == all(0))) return done;
-      watch.pass(step.range);
+    count = apply_without_products<2>(step, block.index, words);
+    if (count != 0) continue;
+    if constexpr (kFuses && kWidth == 32) {
+      if (may_fuse && watch.allows(step.chain_range)) {
+        count = step.chain;
+        if (apply_steps<Fast, kLongestChain>(&step, count, block.index, words)) return kGaveUp;
+        watch.pass(step.chain_range);
+        continue;
+      }
     }
-    prefetch_some(prefetch, count);
+    count = 1;
+    if (apply_steps<Exact>(&step, 1, block.index, words)) return done;
+    watch.pass(step.range);
   }
   pack<kWidth>(block, words);
   return steps.size();
+}
+
+#if HWY_NATIVE_FMA
+// Tells whether every part stayed small enough. If not, the block stays as it was.
+HWY_NOINLINE bool run_in_singles(std::span<const Step> steps, const Block block, Prefetch& prefetch,
+                                 uint64_t* HWY_RESTRICT words) {
+  const size_t rows = block.rows.size();
+  Words changes = all(0);
+  HWY_UNROLL(4) for (size_t row = 0; row < rows; ++row) {
+    const Words held =
+        Single::hold(hn::Load(kWords, reinterpret_cast<const uint64_t*>(block.base + block.rows[row])));
+    changes = changes | (held ^ all(Single::kBiases));
+    hn::Store(held, kWords, words + row * kLanes);
+  }
+  prefetch_some(prefetch, 1);
+  if (!any_set(changes)) return true;
+  const bool too_large = any_set(hn::AndNot(all(Single::kFractions), changes));
+  for (size_t done = 0, count = 0; done < steps.size(); done += count, prefetch_some(prefetch, count)) {
+    count = apply_without_products<1>(steps[done], block.index, words);
+    if (count != 0) continue;
+    count = steps[done].chain;
+    if (too_large || apply_steps<Single, kLongestChain>(&steps[done], count, block.index, words))
+      return false;
+  }
+
+  HWY_UNROLL(4) for (size_t row = 0; row < rows; ++row) {
+    hn::Store(Single::release(hn::Load(kWords, words + row * kLanes)), kWords,
+              reinterpret_cast<uint64_t*>(block.base + block.rows[row]));
+  }
+  return true;
+}
+#endif
+
+// Tries the fastest arithmetic first.
+template <uint32_t kWidth>
+size_t run_block(std::span<const Step> steps, const Block& block, Prefetch& prefetch) {
+  alignas(Line) uint64_t words[size_t{2} << kMaxBlockQubits];
+  bool may_fuse = kWidth == 32 && rounds_to_nearest();
+#if HWY_NATIVE_FMA
+  if (may_fuse && steps.front().among_short) {
+    if (run_in_singles(steps, block, prefetch, words)) return steps.size();
+    if (const size_t done = run_in_halves<32, Wary>(steps, block, prefetch, true, words); done != kGaveUp)
+      return done;
+    may_fuse = false;
+  }
+#endif
+  return run_in_halves<kWidth, Fused>(steps, block, prefetch, may_fuse, words);
 }
 
 }  // namespace ketseal::cpu::HWY_NAMESPACE

@@ -1,4 +1,10 @@
 // Compiles the kernels once for each instruction set, and finds those that the processor runs.
+
+// The loops are written in the order that suits registers and multipliers, which these two passes would undo.
+#ifndef __clang__
+#pragma GCC optimize("no-tree-reassoc", "no-tree-ter")
+#endif
+
 #include "kernels/cpu/kernels.h"
 
 #include "kernels/cpu/targets.h"
@@ -17,13 +23,22 @@ namespace ketseal::cpu::HWY_NAMESPACE {
 // One product as a gate makes it: from a stored part and a coefficient, added to zero.
 template <class Math>
 HWY_INLINE typename Math::Sum product(Words stored, Words coefficient) {
-  return Math::add(Math::zero(), Math::value(stored), Math::factor(coefficient));
+  Words unused = all(0);
+  return Math::add(Math::zero(), Math::value(stored, unused), Math::factor(coefficient));
 }
 
 HWY_INLINE Words narrow_answers(Routine routine, Words stored, Words coefficient) {
   if (routine == Routine::mul_wide)
-    return mul_wide<int32_t>(Narrow::value(stored), Narrow::factor(coefficient));
+    return mul_wide<int32_t>(stored - all(kBias), Narrow::factor(coefficient));
   if (routine == Routine::fx64) return product<Narrow>(stored, coefficient) - all(kBias);
+#if HWY_NATIVE_FMA
+  if (routine == Routine::fx64_single) {
+    const Words low = (stored - all(kBias)) & all(UINT32_MAX);
+    const Words held =
+        hn::BitCast(kWords, product<Single>(Single::hold(low | hn::ShiftLeft<32>(low)), coefficient));
+    return shift_signed<32>(Single::release(held));
+  }
+#endif
   return hn::BitCast(kWords, product<Fused>(stored, coefficient)) - all(kBias);
 }
 
@@ -34,7 +49,9 @@ std::vector<Int128> answer(Routine routine, std::span<const Operands> cases) {
     Line parts{}, coefficients{};
     for (size_t lane = 0; lane < kLanes && first + lane < cases.size(); ++lane) {
       parts.words[lane] = static_cast<uint64_t>(cases[first + lane].a) + (width == 32 ? kBias : 0);
-      coefficients.words[lane] = coefficient_word(cases[first + lane].b, width);
+      const int64_t b = cases[first + lane].b;
+      coefficients.words[lane] =
+          routine == Routine::fx64_single ? float_pair(b, b) : coefficient_word(b, width);
     }
     const Words a = hn::Load(kWords, parts.words.data()), b = hn::Load(kWords, coefficients.words.data());
     if (width == 32) {

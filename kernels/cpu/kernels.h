@@ -62,7 +62,7 @@ struct InstructionSet {
   std::string_view name;
   unsigned lane_qubits = 0;
   unsigned max_chain = 1;
-  bool fuses = false;  // It has a fused multiply-add, and so uses Routine::fx64_fused.
+  bool fuses = false;  // It has a fused multiply-add, and so uses fx64_fused and fx64_single.
   Kernels narrow;
   Kernels wide;
   std::vector<Int128> (*answer)(Routine routine, std::span<const Operands> cases);

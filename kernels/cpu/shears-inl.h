@@ -14,125 +14,138 @@
 HWY_BEFORE_NAMESPACE();
 namespace ketseal::cpu::HWY_NAMESPACE {
 
-// Shears on different outer targets. The X of a crossed one commutes exactly with the others, and waits for
-// the store.
-template <class Math, size_t kShears>
+// It takes eight independent vectors to keep the multipliers busy.
+constexpr size_t kBusyQubits = kLanes == 8 ? 3 : kLanes == 4 ? 2 : 0;
+
+// Shears on different outer targets, for a set of rows that meet only each other. The X of a crossed one
+// commutes exactly with the others, and waits for the store.
+template <class Math, size_t kShears, size_t kQubits>
 struct OuterShears {
-  static constexpr size_t kRows = size_t{1} << kShears;
+  static constexpr size_t kRows = size_t{1} << kQubits;
 
-  typename Math::Factor upper[kShears], lower[kShears];
-  size_t rows[kRows] = {};
+  typename Math::Factor upper[HWY_MAX(kShears, 1)], lower[HWY_MAX(kShears, 1)];
+  size_t offsets[kRows] = {};  // Of the rows, in words.
   size_t crossed = 0;
-  size_t free_rows = SIZE_MAX;
+  size_t free_words;
 
-  explicit HWY_INLINE OuterShears(const Step* steps) {
-    KETSEAL_UNROLL for (size_t k = 0; k < kShears; ++k) {
-      upper[k] = Math::factor(all(steps[k].coefficients[0].words[0]));
-      lower[k] = Math::factor(all(steps[k].coefficients[0].words[1]));
-      for (size_t v = 0; v < bit(k); ++v) rows[bit(k) + v] = rows[v] | steps[k].target_rows[0];
-      crossed |= steps[k].crossed ? steps[k].target_rows[0] : 0;
-      free_rows &= steps[k].free_rows;
+  // In a block with too few rows, some stand in the set twice.
+  HWY_INLINE OuterShears(const Step* steps, size_t words) : free_words(words) {
+    KETSEAL_UNROLL for (size_t k = 0; k < kQubits; ++k) {
+      size_t stride = free_words & -free_words;
+      if (k + 1 <= kShears) {
+        upper[k] = Math::factor(all(Math::coefficients(steps[k])[0]));
+        lower[k] = Math::factor(all(Math::coefficients(steps[k])[1]));
+        stride = steps[k].target_rows[0] * kRowWords<Math>;
+        crossed |= steps[k].crossed ? stride : 0;
+      }
+      for (size_t v = 0; v < bit(k); ++v) offsets[bit(k) + v] = offsets[v] | stride;
+      free_words &= ~stride;
     }
   }
 
-  // A real matrix never mixes real and imaginary parts, so `x` holds only one of them.
-  HWY_INLINE void apply_and_store(Words (&x)[kRows], uint64_t* first, Words& faults) const {
-    KETSEAL_UNROLL for (size_t k = 0; k < kShears; ++k) {
-      KETSEAL_UNROLL for (size_t v = 0; v < kRows; ++v) {
-        if ((v & bit(k)) != 0) continue;
+  // A real matrix never mixes real and imaginary parts, so `x` holds one vector of each row.
+  HWY_INLINE void apply_and_store(Words (&x)[kRows], uint64_t* first, Faults<Math>& faults) const {
+    KETSEAL_UNROLL for (size_t k = 0; k != kShears; ++k) {
+      KETSEAL_UNROLL for (size_t pair = 0; pair < kRows / 2; ++pair) {
+        const size_t v = pair + (pair & -bit(k));
         const Words a = x[v], b = x[v | bit(k)];
-        x[v] = Math::finish(Math::add(Math::start(a), Math::value(b), upper[k]), faults);
-        x[v | bit(k)] = Math::finish(Math::add(Math::start(b), Math::value(a), lower[k]), faults);
+        const auto value_a = Math::value(a, faults[2 * pair]), value_b = Math::value(b, faults[2 * pair + 1]);
+        x[v] = Math::finish(Math::add(Math::start(a), value_b, upper[k]), faults[pair]);
+        x[v | bit(k)] = Math::finish(Math::add(Math::start(b), value_a, lower[k]), faults[pair]);
       }
     }
-    KETSEAL_UNROLL for (size_t v = 0; v < kRows; ++v)
-        hn::Store(x[v], kWords, first + (rows[v] ^ crossed) * kRowWords);
+    KETSEAL_UNROLL for (size_t v = 0; v < kRows; ++v) hn::Store(x[v], kWords, first + (offsets[v] ^ crossed));
   }
 };
 
 template <class Math, size_t kShears>
-HWY_NOINLINE Words apply_outer_shears(const Step* steps, uint64_t* HWY_RESTRICT block) {
-  const OuterShears<Math, kShears> shears(steps);
-  const size_t free_words = shears.free_rows * kRowWords | kLanes;
-  Words faults = all(0);
+HWY_NOINLINE bool apply_outer_shears(const Step* steps, uint64_t* HWY_RESTRICT block) {
+  const OuterShears<Math, kShears, HWY_MAX(kShears, kBusyQubits)> shears(
+      steps, steps->free_rows * kRowWords<Math> | (Math::kParts - 1) * kLanes);
+  Faults<Math> faults;
   size_t at = 0;
   do {
     Words x[shears.kRows];
     KETSEAL_UNROLL for (size_t v = 0; v < shears.kRows; ++v) x[v] =
-        hn::Load(kWords, block + at + shears.rows[v] * kRowWords);
+        hn::Load(kWords, block + at + shears.offsets[v]);
     shears.apply_and_store(x, block + at, faults);
-    at = next_subset(at, free_words);
+    at = next_subset(at, shears.free_words);
   } while (at != 0);
-  return faults;
+  return faults.any();
 }
 
 // The first step is a table.
 template <class Math, size_t kShears, bool kPerLane>
-HWY_NOINLINE Words apply_table_and_shears(const Step* steps, uint64_t index, uint64_t* HWY_RESTRICT block) {
-  const OuterShears<Math, kShears> shears(steps + 1);
+HWY_NOINLINE bool apply_table_and_shears(const Step* steps, uint64_t index, uint64_t* HWY_RESTRICT block) {
+  const OuterShears<Math, kShears, HWY_MAX(kShears + Math::kParts, kBusyQubits + 1) - Math::kParts> shears(
+      steps + 1, steps->free_rows * kRowWords<Math>);
   const uint32_t* entry_of_row = steps->matrix_of_row.data();
-  const uint64_t* table = coefficients_at(*steps, index);
+  const uint64_t* table = coefficients_at<Math>(*steps, index);
   size_t entry_offsets[shears.kRows];
-  KETSEAL_UNROLL for (size_t v = 0; v < shears.kRows; ++v) entry_offsets[v] = entry_of_row[shears.rows[v]];
-  Words faults = all(0);
-  size_t row = 0;
+  KETSEAL_UNROLL for (size_t v = 0; v < shears.kRows; ++v) entry_offsets[v] =
+      entry_of_row[shears.offsets[v] / kRowWords<Math>];
+  Faults<Math> faults;
+  size_t at = 0;
   do {
-    uint64_t* const first = block + row * kRowWords;
-    const uint64_t* entries = table + entry_of_row[row];
-    Words x_re[shears.kRows], x_im[shears.kRows];
+    const uint64_t* entries = table + entry_of_row[at / kRowWords<Math>];
+    Words x[Math::kParts][shears.kRows];
     KETSEAL_UNROLL for (size_t v = 0; v < shears.kRows; ++v) {
-      const auto re = Math::value(hn::Load(kWords, first + shears.rows[v] * kRowWords));
-      const auto im = Math::value(hn::Load(kWords, first + shears.rows[v] * kRowWords + kLanes));
-      const auto entry_re = Math::factor(coefficient<kPerLane>(entries + entry_offsets[v], 0));
-      const auto entry_im = Math::factor(coefficient<kPerLane>(entries + entry_offsets[v], 1));
-      x_re[v] = Math::finish(Math::subtract(Math::add(Math::zero(), re, entry_re), im, entry_im), faults);
-      x_im[v] = Math::finish(Math::add(Math::add(Math::zero(), im, entry_re), re, entry_im), faults);
+      RowSum<Math> sum;
+      sum.template add<kPerLane>(load_row(block + at + shears.offsets[v], faults, v, InPlace()),
+                                 entries + entry_offsets[v], 0, faults[v]);
+      KETSEAL_UNROLL for (size_t part = 0; part < Math::kParts; ++part) x[part][v] =
+          Math::finish(sum.parts[part], faults[v / 2]);
     }
-    shears.apply_and_store(x_re, first, faults);
-    shears.apply_and_store(x_im, first + kLanes, faults);
-    row = next_subset(row, shears.free_rows);
-  } while (row != 0);
-  return faults;
+    KETSEAL_UNROLL for (size_t part = 0; part < Math::kParts; ++part)
+        shears.apply_and_store(x[part], block + at + part * kLanes, faults);
+    at = next_subset(at, shears.free_words);
+  } while (at != 0);
+  return faults.any();
 }
 
 template <class Math, size_t kChain>
-HWY_NOINLINE Words apply_inner_shears(const Step* steps, uint64_t* HWY_RESTRICT block) {
-  constexpr size_t kBatch = 2;
+HWY_NOINLINE bool apply_inner_shears(const Step* steps, uint64_t* HWY_RESTRICT block) {
+  constexpr size_t kBatch = size_t{1} << kBusyQubits;
   typename Math::Factor factors[kChain];
   LaneOrder orders[kChain];
   uint32_t crossed = 0;
   KETSEAL_UNROLL for (size_t k = 0; k < kChain; ++k) {
-    factors[k] = Math::factor(coefficient<true>(steps[k].coefficients[0].words.data(), 0));
+    factors[k] = Math::factor(coefficient<true>(Math::coefficients(steps[k]), 0));
     orders[k] = partners(steps[k].target_lanes[0]);
     crossed |= steps[k].crossed ? steps[k].target_lanes[0] : 0;
   }
   const LaneOrder last_order = partners(crossed);
-  const size_t words = (steps[0].free_rows + 1) * kRowWords;
-  Words faults = all(0);
-  for (uint64_t* at = block; at < block + words; at += kBatch * kLanes) {
-    KETSEAL_UNROLL for (size_t v = 0; v < kBatch; ++v) {
-      Words x = hn::Load(kWords, at + v * kLanes);
-      KETSEAL_UNROLL for (size_t k = 0; k < kChain; ++k) {
-        const auto partner = Math::value(hn::TableLookupLanes(x, orders[k]));
-        x = Math::finish(Math::add(Math::start(x), partner, factors[k]), faults);
+  const size_t last_word = (steps[0].free_rows + 1) * kRowWords<Math> - 1;
+  Faults<Math> faults;
+  for (size_t at = 0; at < last_word + 1; at += kBatch * kLanes) {
+    Words x[kBatch];
+    KETSEAL_UNROLL for (size_t v = 0; v < kBatch; ++v) x[v] =
+        hn::Load(kWords, block + at + (v * kLanes & last_word));
+    KETSEAL_UNROLL for (size_t k = 0; k < kChain; ++k) {
+      KETSEAL_UNROLL for (size_t v = 0; v < kBatch; ++v) {
+        const auto partner = Math::value(hn::TableLookupLanes(x[v], orders[k]), faults[v]);
+        x[v] = Math::finish(Math::add(Math::start(x[v]), partner, factors[k]), faults[v / 2]);
       }
-      hn::Store(hn::TableLookupLanes(x, last_order), kWords, at + v * kLanes);
     }
+    KETSEAL_UNROLL for (size_t v = 0; v < kBatch; ++v)
+        hn::Store(hn::TableLookupLanes(x[v], last_order), kWords, block + at + (v * kLanes & last_word));
   }
-  return faults;
+  return faults.any();
 }
 
 // Applies a chain of `count` steps, at most kChain, that are no flips.
 template <class Math, size_t kChain = 1>
-HWY_INLINE Words apply_steps(const Step* steps, size_t count, uint64_t index, uint64_t* block) {
+HWY_INLINE bool apply_steps(const Step* steps, size_t count, uint64_t index, uint64_t* block) {
   if constexpr (kChain > 1) {
     if (count < kChain) return apply_steps<Math, kChain - 1>(steps, count, index, block);
+  } else if (steps->form != Form::shear && (Math::kParts == 2 || steps->form != Form::table)) {
+    return apply_matrices<Math>(*steps, index, block);
+  }
+  if constexpr (kChain > 1 || Math::kParts == 1) {
     if (steps->form == Form::table) {
       return steps->per_lane ? apply_table_and_shears<Math, kChain - 1, true>(steps, index, block)
                              : apply_table_and_shears<Math, kChain - 1, false>(steps, index, block);
     }
-  } else if (steps->form != Form::shear) {
-    return apply_matrices<Math>(*steps, index, block);
   }
   if constexpr (bit(kChain) <= kLanes) {
     if (steps->inner_targets == 1) return apply_inner_shears<Math, kChain>(steps, block);

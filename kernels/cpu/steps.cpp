@@ -4,6 +4,7 @@
 #include <bit>
 #include <cmath>
 
+#include "oplog/short_entries.h"
 #include "support/bits.h"
 
 namespace ketseal::cpu {
@@ -46,7 +47,7 @@ Form form_of(const Gate& gate, int64_t one) {
 
 // Rounding to nearest differs from the rule only at a tie. With an entry that has k trailing zeros, a tie
 // needs a part of size 2^(29 - k) or more.
-Range range_of(const Gate& gate) {
+Range range_of(const Gate& gate, bool heed_ties) {
   constexpr int64_t kOne = int64_t{1} << 30;
   int64_t largest_row = gate.controls.empty() ? 1 : kOne;
   int trailing_zeros = 0;
@@ -62,21 +63,35 @@ Range range_of(const Gate& gate) {
     largest_row = std::max(largest_row, row_sum);
   }
   const double growth = static_cast<double>(largest_row) / kOne;
-  return {std::min(static_cast<double>(kOne / 2 >> trailing_zeros), (0x1p31 - 8) / growth), growth};
+  const double first_tie = heed_ties ? static_cast<double>(kOne / 2 >> trailing_zeros) : 0x1p31;
+  return {std::min(first_tie, (0x1p31 - 8) / growth), growth};
 }
 
-void store(std::vector<Line>& lines, size_t at, uint64_t word) {
-  lines[at / kMaxLanes].words[at % kMaxLanes] = word;
+bool has_short_entries(const Op& op) {
+  return std::ranges::all_of(std::get<Gate>(op).entries,
+                             [](Fixed e) { return is_short(e.re) && is_short(e.im); });
+}
+
+void make_room(Step& step, size_t words) {
+  step.coefficients.resize((words + kMaxLanes - 1) / kMaxLanes);
+  if (step.among_short) step.float_pairs.resize(step.coefficients.size());
+}
+
+// An imaginary part meets exchanged parts, of which the first is subtracted.
+void store(Step& step, size_t at, int64_t part, bool imaginary, uint32_t width) {
+  step.coefficients[at / kMaxLanes].words[at % kMaxLanes] = coefficient_word(part, width);
+  if (step.among_short)
+    step.float_pairs[at / kMaxLanes].words[at % kMaxLanes] = float_pair(imaginary ? -part : part, part);
 }
 
 void add_shear(Step& step, const Gate& gate, const Places& places, uint32_t width) {
   const int64_t one = int64_t{1} << (width - 2);
   step.crossed = gate.entries[0].re != one || gate.entries[3].re != one;
   const std::array parts = {gate.entries[step.crossed ? 3 : 1].re, gate.entries[step.crossed ? 0 : 2].re};
-  step.coefficients.resize(1);
+  make_room(step, kMaxLanes);
   for (unsigned k = 0; k < std::max(places.lanes, 2U); ++k) {
     const bool second = (k & (step.inner_targets == 1 ? step.target_lanes[0] : 1)) != 0;
-    store(step.coefficients, k, coefficient_word(parts[second ? 1 : 0], width));
+    store(step, k, parts[second ? 1 : 0], false, width);
   }
 }
 
@@ -112,7 +127,7 @@ void add_matrices(Step& step, const Gate& gate, const Places& places, uint32_t w
   const auto cells = static_cast<uint32_t>(gate.side() << step.outer_targets);
   const uint32_t matrix_words = 2 * cells * lanes;
   const std::vector<uint32_t> numbers = order_matrices(step, gate, places, matrix_words);
-  step.coefficients.resize((numbers.size() * matrix_words + kMaxLanes - 1) / kMaxLanes);
+  make_room(step, numbers.size() * matrix_words);
 
   for (unsigned lane = 0; lane < lanes; ++lane) {
     const bool touched = (lane & step.control_lanes) == step.control_lanes;
@@ -125,17 +140,17 @@ void add_matrices(Step& step, const Gate& gate, const Places& places, uint32_t w
       size_t at = size_t{2} * cell * lanes + lane;
       for (const uint32_t number : numbers) {
         const Fixed& entry = touched ? gate.at(number | lane_matrix, row, column) : identity;
-        store(step.coefficients, at, coefficient_word(entry.re, width));
-        store(step.coefficients, at + lanes, coefficient_word(entry.im, width));
+        store(step, at, entry.re, false, width);
+        store(step, at + lanes, entry.im, true, width);
         at += matrix_words;
       }
     }
   }
 }
 
-Step make_step(const Gate& gate, const BlockShape& shape) {
+Step make_step(const Gate& gate, const BlockShape& shape, bool among_short) {
   const Places places(shape);
-  Step step{.form = form_of(gate, int64_t{1} << (shape.width - 2))};
+  Step step{.form = form_of(gate, int64_t{1} << (shape.width - 2)), .among_short = among_short};
   for (const Qubit target : gate.targets) {
     if (target < shape.lane_qubits) {
       step.target_lanes[step.inner_targets++] = 1U << target;
@@ -148,7 +163,8 @@ Step make_step(const Gate& gate, const BlockShape& shape) {
   step.control_rows = places.row_bits(controls);
   step.controls_outside = controls & ~shape.qubits;
   step.free_rows = (places.rows - 1) & ~(step.control_rows | step.target_rows[0] | step.target_rows[1]);
-  if (shape.width == 32) step.range = step.chain_range = range_of(gate);
+  step.alike_rows = step.free_rows & ~places.row_bits(mask_of(gate.selectors));
+  if (shape.width == 32) step.range = step.chain_range = range_of(gate, !among_short);
   if (step.form == Form::shear) add_shear(step, gate, places, shape.width);
   if (step.form != Form::shear && step.form != Form::flip) add_matrices(step, gate, places, shape.width);
   return step;
@@ -206,10 +222,17 @@ uint64_t coefficient_word(int64_t part, uint32_t width) {
                      : static_cast<uint64_t>(part);
 }
 
+uint64_t float_pair(int64_t low, int64_t high) {
+  const auto bits = [](int64_t part) { return std::bit_cast<uint32_t>(static_cast<float>(part) * 0x1p-30F); };
+  return bits(low) | uint64_t{bits(high)} << 32;
+}
+
 std::vector<Step> make_steps(const std::vector<Op>& ops, size_t first, size_t last, const BlockShape& shape) {
   std::vector<Step> steps;
   steps.reserve(last - first);
-  for (size_t op = first; op < last; ++op) steps.push_back(make_step(std::get<Gate>(ops[op]), shape));
+  const std::span<const Op> gates = std::span(ops).subspan(first, last - first);
+  const bool all_short = shape.width == 32 && shape.fuses && std::ranges::all_of(gates, has_short_entries);
+  for (const Op& op : gates) steps.push_back(make_step(std::get<Gate>(op), shape, all_short));
   for (size_t k = 0; k < steps.size(); k += steps[k].form == Form::flip ? steps[k].chain : 1) {
     const std::span<Step> rest = std::span(steps).subspan(k);
     if (steps[k].form == Form::shear || steps[k].form == Form::table) link_chain(rest, shape.max_chain);

@@ -8,9 +8,9 @@
 
 // The records that the CPU kernels run.
 //
-// A block is the amplitudes that differ only in a few qubits. It is unpacked to one 64-bit word a part, in
-// rows: a vector of real parts, then one of imaginary parts. The block's lowest qubits number the lanes of a
-// vector and are called inner; the others number the rows and are called outer.
+// A block is the amplitudes that differ only in a few qubits. It is unpacked in rows, with a 64-bit lane for
+// each amplitude. The block's lowest qubits number the lanes and are called inner; the others number the rows
+// and are called outer.
 namespace ketseal::cpu {
 
 constexpr unsigned kMaxLaneQubits = 3;
@@ -44,6 +44,8 @@ struct Step {
   uint8_t inner_targets = 0;
   bool per_lane = false;  // A coefficient is a whole vector, and not one word for all lanes.
   bool crossed = false;   // The shear is followed by X.
+  // All steps that were made with this one have short entries. Their ranges then leave ties to the kernels.
+  bool among_short = false;
   // Steps, this one first, that one trip through registers can apply: shears, perhaps after a table, or
   // flips.
   uint8_t chain = 1;
@@ -56,7 +58,8 @@ struct Step {
   std::array<uint32_t, 2> target_lanes{};  // The bit of the lane number for each inner target.
   uint32_t control_rows = 0;
   uint32_t control_lanes = 0;
-  uint32_t free_rows = 0;  // The bits that are neither targets nor controls.
+  uint32_t free_rows = 0;   // The bits that are neither targets nor controls.
+  uint32_t alike_rows = 0;  // Nor selectors.
 
   uint64_t controls_outside = 0;
   std::vector<Qubit> selectors_outside;
@@ -67,6 +70,9 @@ struct Step {
   // or im. A shear has t and u. At width 32 a coefficient is a double, the entry / 2^30; at width 64 it is
   // the entry.
   std::vector<Line> coefficients;
+  // The same for short entries, as two floats: those that an amplitude, or its exchanged parts, are
+  // multiplied by.
+  std::vector<Line> float_pairs;
 };
 
 struct BlockShape {
@@ -74,11 +80,13 @@ struct BlockShape {
   unsigned lane_qubits = 0;  // Of the kernels.
   unsigned max_chain = 1;    // Of the kernels.
   uint32_t width = 32;
+  bool fuses = false;  // Of the kernels.
 };
 
 // The steps for the gates from `first` up to `last`, whose targets lie in the block.
 std::vector<Step> make_steps(const std::vector<Op>& ops, size_t first, size_t last, const BlockShape& shape);
 
 uint64_t coefficient_word(int64_t part, uint32_t width);
+uint64_t float_pair(int64_t low, int64_t high);
 
 }  // namespace ketseal::cpu

@@ -211,6 +211,7 @@ void add_first_overflows(Vectors& vectors, uint32_t width) {
 void add_arithmetic(Vectors& vectors, uint32_t width) {
   for (const auto add : {add_products, add_ties, add_growing_tie, add_near_ties, add_long_near_ties})
     add(vectors, width);
+  if (width == 32) add_short_entries(vectors);
 }
 
 void add_overflows(Vectors& vectors, uint32_t width) {

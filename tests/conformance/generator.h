@@ -19,6 +19,8 @@ void add_overflows(Vectors& vectors, uint32_t width);
 void add_draws(Vectors& vectors, uint32_t width);
 void add_control(Vectors& vectors, uint32_t width);
 void add_malformed(Vectors& vectors, uint32_t width);
+// Part of the arithmetic at width 32.
+void add_short_entries(Vectors& vectors);
 
 // An op-log in the making. Its entries are drawn as integers, and so are the same on every machine.
 class Draft {

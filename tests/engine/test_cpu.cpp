@@ -77,6 +77,28 @@ TEST_CASE("leaves that are hashed side by side give the replay's digest, also wh
   }
 }
 
+TEST_CASE("a state with few amplitudes gives the replay's results while it is a list, and once it is whole") {
+  for (const uint32_t width : {32, 64}) {
+    for (const uint32_t spread : {1, 3, 12}) {
+      Oplog log = random_oplog({.qubits = spread, .width = width, .ops = 12}, 1);
+      log.header = plain_header(17, width);
+      const Fixed unit{log.header.one(), 0};
+      for (Qubit qubit = spread; qubit < 17; ++qubit)
+        log.ops.emplace_back(
+            Gate{.targets = {qubit}, .controls = {qubit / 2}, .entries = {{}, unit, unit, {}}});
+      log.ops.emplace_back(
+          Gate{.targets = {16}, .selectors = {0}, .entries = std::vector<Fixed>(8, {unit.re / 3, 1})});
+      Request request = full_request(log, 1, 20);
+      check_everywhere(log, request, replayed(log, request));
+      request.observables.clear();
+      check_everywhere(log, request, replayed(log, request));
+      log.ops.insert(log.ops.end(), 90, Gate{.controls = {16}, .entries = {{unit.re, unit.re}}});
+      REQUIRE(replayed(log, {}).starts_with("overflow"));
+      check_everywhere(log, {}, replayed(log, {}));
+    }
+  }
+}
+
 TEST_CASE("branches that are replayed give the same results as those that are copied") {
   const Oplog log = random_oplog({.qubits = 6, .ops = 70, .dynamic = true}, 3);
   const Request request = full_request(log, 1, 300);

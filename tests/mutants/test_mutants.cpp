@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "conformance/cases.h"
 #include "engine/cpu/mutant.h"
 #include "mutants/cpu_switch.h"
 #include "mutants/mutants.h"
@@ -49,6 +50,9 @@ std::vector<Case> cpu_cases() {
 
   std::vector<Case> cases = {imaginary_overflow(), case_of(1, 32, {times(kOne / 2), times(kOne + 1)}),
                              case_of(1, 32, growing), case_of(9, 64, imaginary), case_of(17, 32, {})};
+  for (const conformance::Case& vector : conformance::vectors()) {
+    if (vector.log && vector.name.starts_with("arithmetic/short")) cases.push_back({*vector.log});
+  }
   for (uint32_t seed = 0; seed < 100; ++seed) {
     cases.push_back({random_oplog({.qubits = 3 + seed % 10,
                                    .width = seed % 4 == 2 ? 64U : 32U,

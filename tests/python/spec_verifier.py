@@ -390,14 +390,22 @@ def rounding_bound(log: Oplog) -> float:
 
 def probe(routine: str, seed: int, seeded_cases: int) -> tuple[int, str]:
     """The number of cases and the answers' digest."""
-    bits, fused = 64 if routine == "fx128" else 32, routine == "fx64_fused"
+    bits = 64 if routine == "fx128" else 32
     powers = [2**k for k in range(bits) if bits == 32 or (k + 3) % 16 <= 4]
     edges = sorted({wrap(sign * (power + step), bits) for power in powers for step in (-1, 0, 1) for sign in (1, -1)})
-    cases = [(a, b) for a in edges for b in edges if not fused or (abs(a) < 2**29 and (b % 2 or b % 2**30 == 0))]
+    cases = [(a, b) for a in edges for b in edges]
+    if routine == "fx64_fused":
+        cases = [(a, b) for a, b in cases if abs(a) < 2**29 and (b % 2 or b % 2**30 == 0)]
+    if routine == "fx64_single":
+        cases = [(a, 64 * b) for a, b in cases if abs(a) < 2**22 and abs(b) <= 2**24 and (b % 2 or b % 2**24 == 0)]
     for n in range(seeded_cases):
-        block = draw(seed, n, ("mul_wide", "fx64", "fx64_fused", "fx128").index(routine), 2)
+        block = draw(seed, n, ("mul_wide", "fx64", "fx64_fused", "fx128", "fx64_single").index(routine), 2)
         a, b = wrap(block, bits), wrap(block >> 64, bits)
-        cases.append((int(math.fmod(a, 2**29)), b | 1) if fused else (a, b))
+        if routine == "fx64_fused":
+            a, b = int(math.fmod(a, 2**29)), b | 1
+        if routine == "fx64_single":
+            a, b = int(math.fmod(a, 2**22)), 64 * (int(math.fmod(b, 2**24)) | 1)
+        cases.append((a, b))
     answers = (a * b if routine == "mul_wide" else fx(a, b, 2 ** (bits - 2)) for a, b in cases)
     return len(cases), hashlib.sha256(b"".join(x.to_bytes(16, "little", signed=True) for x in answers)).hexdigest()
 
