@@ -25,7 +25,9 @@ StimProgram read_program(std::istream& text, const std::filesystem::path& path) 
 const uint64_t kMaxStimFileBytes = stim::kMaxFileBytes;
 
 StimProgram compile_stim_program(Source source) {
-  if (without_bom(source.text).starts_with('{')) {
+  const std::string_view content = without_bom(source.text);
+  if (const size_t start = content.find_first_not_of(" \t\r\n");
+      start != std::string_view::npos && content[start] == '{') {
     std::istringstream text(std::move(source.text));
     return read_program(text, source.path);
   }

@@ -51,6 +51,12 @@ Parser::Parser(std::string_view text, std::string name) : text_(without_bom(text
     throw Error(ErrorKind::limit,
                 fmt::format("{} is larger than the limit of {}", name_, format_bytes(kMaxFileBytes)));
   }
+  // The first comment would swallow such a file.
+  const size_t first_end = text_.find('\r');
+  if (first_end != std::string_view::npos && first_end + 1 < text_.size() &&
+      text_.find('\n') == std::string_view::npos) {
+    throw error(first_end, "found lines that end in CR alone, expected LF or CRLF");
+  }
 }
 
 const Instruction* Parser::next() {

@@ -42,7 +42,7 @@ def test_every_way_to_give_a_circuit_gives_the_same_shots(ketseal):
     assert compiled["oplog_digest"] == hashlib.sha256(oplog.encode()).hexdigest()
     assert [compiled[key] for key in ("qubits", "measurements", "detectors", "observables")] == [3, 3, 2, 1]
     assert shots_of(ketseal, "--in", "c.OPLOG") == due
-    for text in (oplog, CIRCUIT, "\ufeff# é\r\n\r\n" + CIRCUIT.replace("\n", "\r\n").strip()):
+    for text in ("\n" + oplog, CIRCUIT, "\ufeff# é\r\n\r\n" + CIRCUIT.replace("\n", "\r\n").strip()):
         assert shots_of(ketseal, input=text, stdin=None) == due
     assert shots_of(ketseal, "--in", "c.stim", "--out", "/dev/stdout") == due
 

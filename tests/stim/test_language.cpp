@@ -68,6 +68,8 @@ TEST_CASE("a fault has its position and says what was wrong") {
        {"REPEAT 0 {\n}", R"(2:8: found "0", expected at least 1 repeat)"},
        {"REPEAT 2 {\nREPEAT 2 {\n}", "2:1: found no '}' to end this REPEAT block"},
        {"}", "2:1: found '}', but no REPEAT block is open"}});
+  CHECK(refusal("# A\rM 0\r", ErrorKind::input) ==
+        "c.stim:1:4: found lines that end in CR alone, expected LF or CRLF");
 }
 
 TEST_CASE("a circuit past a limit is refused by its name") {
