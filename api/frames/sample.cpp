@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include <fstream>
+
 #include "api/frames/formatter.h"
 #include "api/outputs.h"
 #include "api/seed.h"
@@ -37,6 +39,15 @@ void check_shots(const SampleOptions& options, std::span<const Stream> streams) 
   }
 }
 
+// Files of shots are replaced unasked, as in Stim, and a slip of the hand must not cost a key.
+void check_not_a_key(const fs::path& path) {
+  if (std::error_code missing; !fs::is_regular_file(path, missing)) return;
+  std::string start(64, '\0');
+  std::ifstream(path, std::ios::binary).read(start.data(), std::ssize(start));
+  if (start.find("PRIVATE KEY-----") == std::string::npos) return;
+  throw Error(ErrorKind::usage, fmt::format("cannot write {}: it holds a private key", path.string()));
+}
+
 void check_files(const StimProgram& program, const SampleOptions& options, std::span<const Stream> streams,
                  const std::optional<Signer>& signer) {
   std::vector<fs::path> in_use = options.in_use;
@@ -55,6 +66,7 @@ void check_files(const StimProgram& program, const SampleOptions& options, std::
       files.push_back({*path});
   }
   check_outputs(files, in_use, Overwrite::always);
+  for (const OutputFile& file : files) check_not_a_key(file.path);
 }
 
 Subject subject_of(const StimProgram& program) {

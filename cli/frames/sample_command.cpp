@@ -120,7 +120,7 @@ class ShotsCommand : public Command {
                                                 "stream of shots a file, as with --out FILE",
                                                 json ? "--json" : "--obs_out"));
     }
-    if (std::error_code missing; fs::is_regular_file(kStandardOutput, missing)) {
+    if (standard_output_is_file()) {
       std::vector<fs::path> inputs = options_.in_use;
       for (const std::optional<fs::path>& input : {in_, key_, conformance_}) {
         if (input) inputs.push_back(*input);
@@ -133,19 +133,27 @@ class ShotsCommand : public Command {
   }
 
   Sampled run_watched(const StimProgram& program) {
-    Monitor monitor = terminal_monitor();
     // A job with no half-written file to remove may as well die at once.
-    if (!is_file(options_.output) &&
-        !(options_.observables_output && is_file(*options_.observables_output))) {
-      return sample(program, options_, monitor);
+    const bool stops_gently =
+        is_file(options_.output) || (options_.observables_output && is_file(*options_.observables_output));
+    if (stops_gently) {
+      StopSignals::listen();
+      static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
     }
-    StopSignals::listen();
-    static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
+    // Shots that go down a pipe may well end on the terminal too.
     ProgressBar bar;
-    monitor.progress = [&](double done) {
-      if (is_file(options_.output)) bar.show(done);
-      return !StopSignals::caught();
+    const bool shows_bar = bar.on_terminal() && (is_file(options_.output) || standard_output_is_file());
+    Monitor monitor = terminal_monitor();
+    monitor.note = [&bar, note = monitor.note](const std::string& message) {
+      bar.erase();
+      note(message);
     };
+    if (stops_gently || shows_bar) {
+      monitor.progress = [&](double done) {
+        if (shows_bar) bar.show(done);
+        return StopSignals::caught() == 0;
+      };
+    }
     try {
       return sample(program, options_, monitor);
     } catch (const Error& error) {

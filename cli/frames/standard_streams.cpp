@@ -23,6 +23,11 @@ Source read_standard_input() {
   return source;
 }
 
+bool standard_output_is_file() {
+  std::error_code missing;
+  return std::filesystem::is_regular_file(kStandardOutput, missing);
+}
+
 Sink standard_output() {
   // A larger pipe lets its reader work while the next shots are made. Any other file refuses this.
   fcntl(STDOUT_FILENO, F_SETPIPE_SZ, 1 << 20);

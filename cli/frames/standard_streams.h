@@ -13,5 +13,7 @@ constexpr const char* kStandardOutput = "/dev/stdout";
 Source read_standard_input();
 // Holds nothing back, and throws a file error if the bytes cannot be written.
 Sink standard_output();
+// Whether it is a plain file.
+bool standard_output_is_file();
 
 }  // namespace ketseal::cli

@@ -85,6 +85,7 @@ def test_signed_shots_verify(ketseal, ketseal_verify, source):
         ("sample --in c.stim --out link", "already reads or writes"),
         ("detect --in c.stim --out old --obs_out old", "already reads or writes"),
         ("sample --in c.stim --key k.key --cert r --out k.key --force", "already reads or writes"),
+        ("detect --in c.stim --obs_out k.key", "holds a private key"),
         ("sample --in c.stim --key k.key --cert r --out r.oplog", "already reads or writes"),
         ("sample --in c.stim --key k.key --cert r --passphrase-file old --out old", "already reads or writes"),
         ("sample --in c.stim --key k.key --cert taken --out old", "--force replaces it"),
