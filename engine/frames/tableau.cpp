@@ -17,18 +17,32 @@ uint32_t parity(uint64_t word) {
 
 }  // namespace
 
+// Gates to put before U. CX from the pivot to the others and S on it leave |0> as it is, and make a measured
+// row X on the pivot times Z elsewhere. H, and X if the sign is wrong, then make that row's outcome 0.
+struct Tableau::Turn {
+  struct Others {
+    size_t word = 0;
+    uint64_t qubits = 0;
+  };
+
+  size_t word = 0;  // The pivot's.
+  unsigned pivot = 0;
+  std::vector<Others> others;
+  uint64_t chunks = 0;  // Of them all.
+  uint64_t s = 0, x = 0;
+};
+
+// A row has an odd number of words, so that the same word of many rows does not crowd one set of the cache.
 Tableau::Tableau(uint32_t qubits)
-    : chunk_words_(qubits / 4096 + 1),
-      row_words_((qubits / (64 * chunk_words_) + 1) * chunk_words_),
-      spare_{.place = pauli_x(qubits)} {
-  const size_t words = (spare_.place + 1) * row_words_;
+    : chunk_words_(qubits / 4096 + 1), row_words_((qubits / (64 * chunk_words_) + 1) * chunk_words_ | 1) {
+  const size_t words = pauli_x(qubits) * row_words_;
   require_memory(static_cast<double>(words * sizeof(Word)),
                  fmt::format("the reference sample of {} qubits", qubits));
   words_.resize(words);
   for (uint32_t pauli = 0; pauli < pauli_x(qubits); ++pauli) {
     const size_t qubit = pauli / 2;
     rows_.push_back({.chunks = bit(qubit / 64 / chunk_words_), .place = pauli});
-    Word& word = chunk_of(rows_.back(), 0)[qubit / 64];
+    Word& word = words_of(rows_.back())[qubit / 64];
     (pauli % 2 == 0 ? word.x : word.z) = bit(qubit % 64);
   }
 }
@@ -57,47 +71,53 @@ void Tableau::pauli(uint32_t pauli) {
 }
 
 bool Tableau::measure(uint32_t qubit) {
-  const Row& row = rows_[pauli_z(qubit)];
-  const Word* words = chunk_of(row, 0);
-  for (uint64_t left = row.chunks; left != 0; left &= left - 1) {
+  Row& measured = rows_[pauli_z(qubit)];
+  const Word* words = words_of(measured);
+  Turn turn;
+  uint64_t ys = 0;
+  for (uint64_t left = measured.chunks; left != 0; left &= left - 1) {
     for (size_t k = lowest_bit(left) * chunk_words_, end = k + chunk_words_; k < end; ++k) {
       if (words[k].x == 0) continue;
-      collapse(row, k, words[k].x & -words[k].x);
-      return false;
+      turn.others.push_back({k, words[k].x});
+      turn.chunks |= bit(lowest_bit(left));
+      ys ^= words[k].x & words[k].z;
     }
   }
-  return (row.phase & 2) != 0;
-}
+  if (turn.others.empty()) return (measured.phase & 2) != 0;
 
-// The measured row P anticommutes with the pivot's Z, so V = (P + Z) / sqrt(2) is a Clifford that takes |0>
-// to the part of it in which P is +1. Each row R becomes VRV: R, RZP, RPZ or -R.
-void Tableau::collapse(const Row& measured, size_t word, uint64_t pivot) {
-  multiply(spare_, spare_);
-  spare_.phase = 0;
-  multiply(spare_, measured);
-  chunk_of(spare_, 0)[word].z ^= pivot;  // Now PZ, which a row commutes with if it treats P and Z alike.
+  turn.word = turn.others.front().word;
+  turn.pivot = lowest_bit(turn.others.front().qubits);
+  turn.others.front().qubits ^= bit(turn.pivot);
+  turn.s = parity(ys);
+  turn.x = (measured.phase + turn.s) >> 1 & 1;
   for (Row& row : rows_) {
-    if ((row.chunks & spare_.chunks) == 0) continue;
-    const bool against_z = (chunk_of(row, 0)[word].x & pivot) != 0;
-    const bool against_one = anticommute(row, spare_);
-    if (against_one) multiply(row, spare_);
-    if (against_one != against_z) row.phase += 2;
+    if ((row.chunks & turn.chunks) != 0) apply(turn, row);
   }
+  return false;
 }
 
-bool Tableau::anticommute(const Row& first, const Row& second) {
+inline void Tableau::apply(const Turn& turn, Row& row) {
+  Word* words = words_of(row);
+  Word& own = words[turn.word];
+  const uint64_t x = own.x >> turn.pivot & 1, old_z = own.z >> turn.pivot & 1;
   uint64_t clashes = 0;
-  for (uint64_t left = first.chunks & second.chunks; left != 0; left &= left - 1) {
-    const Word *a = chunk_of(first, lowest_bit(left)), *b = chunk_of(second, lowest_bit(left));
-    for (size_t k = 0; k < chunk_words_; ++k) clashes ^= (a[k].x & b[k].z) ^ (a[k].z & b[k].x);
+  for (const Turn::Others& others : turn.others) clashes ^= words[others.word].z & others.qubits;
+  const uint64_t z = old_z ^ parity(clashes) ^ (x & turn.s);
+  if ((x | z | old_z) == 0) return;
+
+  if (x != 0) {
+    for (const Turn::Others& others : turn.others) words[others.word].x ^= others.qubits;
   }
-  return parity(clashes) != 0;
+  own.x ^= (x ^ z) << turn.pivot;
+  own.z ^= (old_z ^ x) << turn.pivot;
+  row.phase += (x & turn.s) + 2 * (x & (z ^ turn.x));
+  row.chunks |= turn.chunks;
 }
 
 void Tableau::multiply(Row& row, const Row& by) {
   const size_t size = chunk_words_;
-  Word* const words = chunk_of(row, 0);
-  const Word* const others = chunk_of(by, 0);
+  Word* const words = words_of(row);
+  const Word* const others = words_of(by);
   uint64_t clashes = 0, chunks = row.chunks & ~by.chunks;
   for (uint64_t left = by.chunks; left != 0; left &= left - 1) {
     uint64_t any = 0;

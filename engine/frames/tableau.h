@@ -34,16 +34,16 @@ class Tableau {
     uint32_t phase = 0;
   };
 
-  Word* chunk_of(const Row& row, unsigned chunk) {
-    return &words_[row.place * row_words_ + chunk * chunk_words_];
-  }
-  bool anticommute(const Row& first, const Row& second);
+  struct Turn;
+
+  Word* words_of(const Row& row) { return &words_[row.place * row_words_]; }
+
   void multiply(Row& row, const Row& by);
-  void collapse(const Row& measured, size_t word, uint64_t pivot);
+  void apply(const Turn& turn, Row& row);
 
   size_t chunk_words_, row_words_;
   std::vector<Row> rows_;  // By Pauli.
-  Row spare_;
+
   std::vector<Word> words_;
 };
 
