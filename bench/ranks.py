@@ -5,8 +5,7 @@ from collections.abc import Iterator
 
 from bench.harness import Bench, Table, require
 
-# The ranks share this machine, so Open MPI need not look for a network, which takes longer than small runs do.
-MPIRUN = ("mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "pml", "ob1", "--mca", "btl", "self,vader")
+MPIRUN = ("mpirun", "--allow-run-as-root", "--oversubscribe", "--mca", "btl", "self,vader")
 RANKS = 2
 MIB = 2**20
 

@@ -8,8 +8,8 @@ def test_forty_qubits_are_planned_without_a_state(ketseal):
     plan = ketseal.json("plan", file, "--ranks", 2, "--no-fuse", "--width", 64)
     assert (plan["width"], plan["shard_bytes"], plan["exchanges"]) == (64, 2**43, 1)
     assert plan["shard_bytes"] < plan["memory_bytes_per_rank"] < 1.03 * plan["shard_bytes"]
-    # When the last qubit wakes, rank 0 holds all that is not 0, and hands over half of it.
-    assert (plan["bytes_sent"], plan["bytes_sent_per_rank"]) == (2**42, 2**41)
+    # Rank 1 gets the second leaf as soon as there is one, and the two halves then fill up apart.
+    assert (plan["bytes_sent"], plan["bytes_sent_per_rank"]) == (2**16, 2**15)
     assert "8 TiB" in ketseal("plan", file, "--ranks", 2, "--width", 64).stdout
     assert "expected a power of two" in ketseal("plan", file, "--ranks", 48, status=2).stderr
 
