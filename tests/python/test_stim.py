@@ -176,16 +176,28 @@ NOISE = [
 ]
 
 
+def on_bell_pairs(noise):
+    """The measurements show which Pauli happened."""
+    return f"H 0 1\nCX 0 2 1 3\n{noise}\nCX 0 2 1 3\nH 0 1\nMR 0 1 2 3"
+
+
 @pytest.mark.parametrize("noise", NOISE)
 def test_noise_has_stims_distribution(ketseal, noise):
-    """Bell pairs show which Pauli happened."""
-    text, shots = f"H 0 1\nCX 0 2 1 3\n{noise}\nCX 0 2 1 3\nH 0 1\nM 0 1 2 3", 50_000
+    text, shots = on_bell_pairs(noise), 200_000
     ours, theirs = (
         Counter((rows @ (1 << np.arange(rows.shape[1]))).tolist())
         for rows in (our_shots(ketseal, text, shots), their_shots(text, shots))
     )
     for outcome in ours.keys() | theirs.keys():
         assert_same_rate(ours[outcome], theirs[outcome], shots)
+
+
+@pytest.mark.parametrize("name", ["PAULI_CHANNEL_1", "PAULI_CHANNEL_2", "HERALDED_PAULI_CHANNEL_1"])
+def test_each_argument_of_a_channel_is_stims_pauli(ketseal, name):
+    count = GATES[name].num_parens_arguments_range.start
+    noises = (f"{name}({', '.join(str(int(k == certain)) for k in range(count))}) 0 1" for certain in range(count))
+    text = "\n".join(map(on_bell_pairs, noises))
+    assert (our_shots(ketseal, text, 4) == their_shots(text, 4)).all()
 
 
 ODD_SPELLINGS = r"""X_ERROR( +.1e0 ) 0|X_ERROR(1.) 0|X_ERROR(-0) 0|X_ERROR(1e-999) 0|X_ERROR (0.1) 0|X_ERROR(0.1)0
