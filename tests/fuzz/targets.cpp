@@ -12,9 +12,17 @@
 #include "certs/conformance_statement.h"
 #include "certs/envelope.h"
 #include "certs/run_statement.h"
+#include "certs/statement.h"
 #include "compiler/compiler.h"
+#include "compiler/stim/stim.h"
+#include "compiler/temper/compiler.h"
 #include "oplog/bound.h"
+#include "oplog/frames/reader.h"
+#include "oplog/frames/writer.h"
 #include "oplog/reader.h"
+#include "oplog/shots/reader.h"
+#include "oplog/shots/writer.h"
+#include "oplog/temper/text.h"
 #include "oplog/writer.h"
 #include "support/error.h"
 
@@ -41,7 +49,8 @@ void require_stable(const std::string& text, const Rewrite& rewrite) {
   if (written) require(rewrite(*written) == *written, "what was written reads back the same");
 }
 
-std::string text_of(const Oplog& log) {
+template <class Log>
+std::string text_of(const Log& log) {
   std::string text;
   write_oplog(log, [&](std::string_view bytes) { text += bytes; });
   return text;
@@ -73,6 +82,64 @@ void fuzz_qasm(const std::string& text) {
   require(rewrite_oplog(written) == written, "a compiled op-log reads back the same");
 }
 
+frames::Oplog read_frames(const std::string& text) {
+  std::istringstream stream(text);
+  return frames::read_oplog(stream, "fuzz.oplog");
+}
+
+void fuzz_frames(const std::string& text) {
+  require_stable(text, [](const std::string& log) { return text_of(read_frames(log)); });
+}
+
+void fuzz_stim(const std::string& text) {
+  const auto log = unless_refused([&] { return compile_stim({"fuzz.stim", text}); });
+  if (log) require(read_frames(text_of(*log)) == *log, "a compiled op-log reads back the same");
+}
+
+// The first byte chooses the format, and the second the number of bits.
+void fuzz_shots(const std::string& input) {
+  if (input.size() < 2) return;
+  const auto format = static_cast<shots::Format>(static_cast<uint8_t>(input[0]) % 6);
+  const uint64_t bits = static_cast<uint8_t>(input[1]);
+  const shots::Columns columns{bits / 3, bits / 2, bits - bits / 3 - bits / 2};
+  require_stable(input.substr(2), [&](const std::string& text) {
+    std::istringstream stream(text);
+    std::vector<uint8_t> rows(shots::kGroupShots * columns.bytes());
+    const size_t count = shots::Reader(stream, "fuzz", format, columns).read(rows, shots::kGroupShots);
+    std::string written;
+    shots::Writer writer(format, columns, [&](std::string_view bytes) { written += bytes; });
+    writer.write(shots::whole_rows(rows.data(), count, bits));
+    writer.finish();
+    return written;
+  });
+}
+
+temper::Oplog read_temper(const std::string& text) {
+  std::istringstream stream(text);
+  return temper::read_oplog(stream, "fuzz.oplog");
+}
+
+void fuzz_temper(const std::string& text) {
+  require_stable(text, [](const std::string& log) { return text_of(read_temper(log)); });
+}
+
+// The first line is the lattice, the second the field and the third the betas.
+void fuzz_couplings(const std::string& text) {
+  const auto log = unless_refused([&] {
+    std::istringstream stream(text);
+    std::string lattice, field, betas, couplings;
+    for (std::string* line : {&lattice, &field, &betas}) std::getline(stream, *line);
+    std::getline(stream, couplings, '\0');
+    return temper::compile({.lattice = temper::parse_lattice(lattice),
+                            .couplings = Source{"fuzz.txt", couplings},
+                            .field = temper::parse_field(field),
+                            .betas = temper::parse_betas(betas),
+                            .sweeps = 10});
+  });
+  if (log)
+    require(text_of(read_temper(text_of(*log))) == text_of(*log), "a compiled op-log reads back the same");
+}
+
 void fuzz_observable(const std::string& text) {
   require_stable(text, [](const std::string& sum) { return to_text(parse_observable(sum, "fuzz")); });
 }
@@ -86,13 +153,23 @@ void fuzz_certificate(const std::string& text) {
                  [](const std::string& json) { return to_json(parse_run_statement(json, "fuzz")); });
   require_stable(statement,
                  [](const std::string& json) { return to_json(parse_conformance_statement(json, "fuzz")); });
+  require_stable(statement, [](const std::string& json) {
+    const Statement parsed = parse_statement(json, "fuzz");
+    const auto* batch = std::get_if<BatchStatement>(&parsed);
+    return batch != nullptr ? to_json(*batch) : json;
+  });
 }
 
 auto chosen_target() {
   const std::map<std::string, void (*)(const std::string&)> targets = {{"qasm", fuzz_qasm},
                                                                        {"oplog", fuzz_oplog},
                                                                        {"observable", fuzz_observable},
-                                                                       {"certificate", fuzz_certificate}};
+                                                                       {"certificate", fuzz_certificate},
+                                                                       {"stim", fuzz_stim},
+                                                                       {"frames", fuzz_frames},
+                                                                       {"shots", fuzz_shots},
+                                                                       {"couplings", fuzz_couplings},
+                                                                       {"temper", fuzz_temper}};
   const char* name = secure_getenv("KETSEAL_FUZZ");
   require(name != nullptr && targets.contains(name), "KETSEAL_FUZZ names a target");
   return targets.at(name);
