@@ -41,7 +41,8 @@ struct Run {
   std::optional<std::filesystem::path> certificate;
 };
 
-// Signs only if the device passes its probe and nothing at all has gone wrong.
+// The op-log comes from compile() or load_oplog(). Signs only if the device passes its probe and nothing at
+// all has gone wrong.
 Run run(const Oplog& log, const RunOptions& options = {}, const Monitor& monitor = {});
 
 // For Model::couplings.

@@ -13,7 +13,7 @@
 namespace ketseal::temper {
 namespace {
 
-constexpr std::string_view kSpace = " \t\r";
+constexpr std::string_view kSpace = " \t";
 
 class Reader {
  public:
@@ -26,8 +26,9 @@ class Reader {
 
   std::vector<std::string> read(std::string_view text) {
     for (; !text.empty(); ++number_) {
-      const std::string_view line = text.substr(0, text.find('\n'));
-      text.remove_prefix(std::min(line.size() + 1, text.size()));
+      const std::string_view line = text.substr(0, text.find_first_of("\r\n"));
+      text.remove_prefix(line.size());
+      text.remove_prefix(std::min<size_t>(text.starts_with("\r\n") ? 2 : 1, text.size()));
       line_ = line.substr(0, line.find('#'));
       end_ = 0;
       if (line_.find_first_not_of(kSpace) != std::string_view::npos) read_bond();

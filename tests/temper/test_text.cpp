@@ -115,6 +115,7 @@ TEST_CASE("faulty couplings are refused with their line and cause") {
            {"0 4 1", "0.5 4 1", "in:2:1: expected a site"},
            {"0 4 1", "0 4 0.5", "in:2:5: expected a coupling of 1 or -1, found \"0.5\""},
            {"0 4 1", "0 4", "in:2:4: expected a coupling of 1 or -1, found the end of the line"},
+           {"0 4 1", "\r\n\r0 4 2", "in:4:5: expected a coupling"},
            {"0 4 1", "0 4 1 1", "in:2:7: expected the end of the line"}}) {
     check_refused([&] { compiled(replaced(bonds(), change.old, change.with)); }, change.fault);
   }

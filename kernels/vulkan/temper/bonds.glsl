@@ -22,11 +22,19 @@ Planes add_bits(uvec2 a, uvec2 b, uvec2 c) {
   return Planes(a ^ b ^ c, pick(a ^ b, c, a), uvec2(0));
 }
 
+// The highest position that a link has named. It is checked once, since a branch would hold up the loads.
+uint furthest = 0;
+
+void check_links() {
+  require(furthest < arguments.sites, kFaultIndex);
+}
+
 // Where the bonds to the next site and to the previous one are broken.
 uvec4 broken_along(uint axis, uint block, uint position, uint t, uvec2 own) {
   uvec4 pair = links[link_index(block, position) + axis];
-  if (!require(max(pair.x, pair.z) < arguments.sites, kFaultIndex)) return uvec4(0);
-  return own.xyxy ^ pair.yyww ^ uvec4(spins[spin_index(block, pair.x, t)], spins[spin_index(block, pair.z, t)]);
+  furthest = max(furthest, max(pair.x, pair.z));
+  uvec2 ends = min(pair.xz, arguments.sites);
+  return own.xyxy ^ pair.yyww ^ uvec4(spins[spin_index(block, ends.x, t)], spins[spin_index(block, ends.y, t)]);
 }
 
 Planes broken_bonds(uint block, uint position, uint t, uvec2 own) {

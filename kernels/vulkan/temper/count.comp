@@ -56,5 +56,6 @@ void main() {
       ++turns;
     }
   }
+  check_links();
   sign_off(turns, due);
 }

@@ -44,5 +44,6 @@ void main() {
     spins[spin_index(place.block, position, t)] = first;
     spins[spin_index(place.block, position + 1, t)] = second;
   }
+  check_links();
   sign_off(0, 0);
 }
