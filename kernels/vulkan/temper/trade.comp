@@ -40,7 +40,9 @@ void count_round_trips(uint block, uint t) {
   if (t == 0 || t + 1 == 0) {
     uvec2 back = spins[spin_index(block, returning, 0)];
     uint k = 0;
-    for (; k < kSamples; ++k) records[records_start(block) + kRoundTrips + k] += (back.x >> k & 1) + (back.y >> k & 1);
+    for (; k < kSamples; ++k) {
+      records[records_start(block) + kRoundTrips + k] += (back.x >> k & 1) + (back.y >> k & 1);
+    }
     require(k == kSamples, kFaultUnfinished);
     spins[spin_index(block, returning, 0)] = uvec2(0);
     spins[spin_index(block, was_hottest, 0)] = ~uvec2(0);
