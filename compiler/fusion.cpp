@@ -48,13 +48,15 @@ class Fuser {
 
   void add(const Unitary& gate) {
     lowering_.add_error(gate.error);
+    if (strategy_.fuse && gate.targets.size() == 1 && gate.controls.empty())
+      return add_single(gate.targets[0], gate.matrix);
     std::vector<Qubit> qubits = gate.targets;
     qubits.insert(qubits.end(), gate.controls.begin(), gate.controls.end());
     if (!strategy_.fuse || qubits.empty() || qubits.size() > 2) {
       for (const Qubit qubit : qubits) flush(qubit);
       return lowering_.add(gate);
     }
-    if (qubits.size() == 1) return add_single(qubits[0], embed(gate, qubits));
+    if (qubits.size() == 1) return add_single(qubits[0], embed(gate, qubits).entries());
 
     std::shared_ptr<Pair> pair = pair_of_[qubits[0]];
     if (pair && pair == pair_of_[qubits[1]]) {
@@ -91,12 +93,12 @@ class Fuser {
   Lowering& lowering() { return lowering_; }
 
  private:
-  void add_single(Qubit qubit, const SmallMatrix& matrix) {
+  void add_single(Qubit qubit, std::span<const Complex> matrix) {
     if (std::optional<SmallMatrix>& waiting = waiting_[qubit]) {
-      *waiting = multiply(matrix, *waiting);
-      return;
+      lowering_.add_error(product_error(2));
+      return waiting->follow_by(matrix);
     }
-    waiting_[qubit] = matrix;
+    std::ranges::copy(matrix, waiting_[qubit].emplace().cells.begin());
     if (!lowering_.is_zero(qubit)) {
       unsettled_.push_back(qubit);
     } else if (lowering_.in_block()) {
@@ -157,8 +159,8 @@ class Fuser {
     for (const Unitary& gate : leading) {
       const Qubit qubit = gate.targets[0];
       const std::optional<SmallMatrix> later = std::exchange(waiting_[qubit], std::nullopt);
-      add_single(qubit, embed(gate, gate.targets));
-      if (later) add_single(qubit, *later);
+      add_single(qubit, gate.matrix);
+      if (later) add_single(qubit, later->entries());
     }
   }
 

@@ -18,6 +18,22 @@ size_t bits_of(size_t number, std::span<const Qubit> members, std::span<const Qu
   return bits;
 }
 
+template <size_t kSide>
+void multiply_from_left(const Complex* left, Complex* cells) {
+  std::array<Complex, kSide * kSide> right;
+  std::copy_n(cells, right.size(), right.begin());
+  for (size_t row = 0; row < kSide; ++row) {
+    std::array<Complex, kSide> sums{};
+    for (size_t k = 0; k < kSide; ++k) {
+      if (left[row * kSide + k] == 0.0) continue;
+#pragma GCC unroll 4
+      for (size_t column = 0; column < kSide; ++column)
+        sums[column] += times(left[row * kSide + k], right[k * kSide + column]);
+    }
+    std::ranges::copy(sums, cells + row * kSide);
+  }
+}
+
 }  // namespace
 
 SmallMatrix identity(size_t side) {
@@ -27,15 +43,14 @@ SmallMatrix identity(size_t side) {
 }
 
 SmallMatrix operator*(const SmallMatrix& a, const SmallMatrix& b) {
-  SmallMatrix product{a.side};
-  for (size_t row = 0; row < a.side; ++row) {
-    for (size_t k = 0; k < a.side; ++k) {
-      if (a.at(row, k) == 0.0) continue;
-      for (size_t column = 0; column < a.side; ++column)
-        product.at(row, column) += times(a.at(row, k), b.at(k, column));
-    }
-  }
+  SmallMatrix product = b;
+  product.follow_by(a.entries());
   return product;
+}
+
+void SmallMatrix::follow_by(std::span<const Complex> later) {
+  side == 2 ? multiply_from_left<2>(later.data(), cells.data())
+            : multiply_from_left<4>(later.data(), cells.data());
 }
 
 bool is_diagonal(std::span<const Complex> entries, size_t side) {

@@ -18,6 +18,8 @@ struct SmallMatrix {
   const Complex& at(size_t row, size_t column) const { return cells[row * side + column]; }
   std::span<Complex> entries() { return {cells.data(), side * side}; }
   std::span<const Complex> entries() const { return {cells.data(), side * side}; }
+  // Becomes later * this.
+  void follow_by(std::span<const Complex> later);
 };
 
 // At least the spectral norm of the floating-point error of one product of near-unitary matrices, by side.

@@ -28,6 +28,8 @@ Expander::Expander(const Source& source, const CompileOptions& options, uint64_t
 std::optional<Circuit> Expander::expand() {
   std::optional<Circuit> circuit;
   const uint32_t main_file = sources_.borrow(source_.path.string(), source_.text);
+  // Most statements make one instruction, and memory that is only reserved costs nothing.
+  output_.reserve(static_cast<size_t>(std::ranges::count(source_.text, ';')));
   try {
     tracker_.open_label();
     run_file(main_file);

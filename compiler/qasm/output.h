@@ -1,5 +1,6 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <vector>
 
@@ -21,6 +22,7 @@ class Output {
   uint64_t weight() const { return weight_; }
   bool is_whole() const { return weight_ <= allowance_; }
 
+  void reserve(size_t instructions) { instructions_.reserve(std::min<uint64_t>(instructions, allowance_)); }
   // Throws a limit error unless this many more fit.
   void require_room(double instructions) const;
   void add(Instruction instruction);

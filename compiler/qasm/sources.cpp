@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "compiler/qasm/limits.h"
@@ -56,9 +57,14 @@ Position Sources::position(Location at) const {
 }
 
 Name Sources::intern(std::string_view identifier) {
+  // A file says the same few names over and over.
+  Name& recent = recent_.at((identifier.front() + 13U * identifier.back()) % recent_.size());
+  if (recent < spellings_.size() &&
+      std::ranges::equal(spellings_[recent], identifier, [](char a, char b) { return a == b; }))
+    return recent;
   const auto [entry, is_new] = names_.try_emplace(identifier, static_cast<Name>(spellings_.size()));
   if (is_new) spellings_.push_back(identifier);
-  return entry->second;
+  return recent = entry->second;
 }
 
 }  // namespace ketseal::qasm

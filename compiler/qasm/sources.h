@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <deque>
 #include <string>
 #include <string_view>
@@ -40,6 +41,7 @@ class Sources {
   std::deque<std::string> kept_;
   std::unordered_map<std::string_view, Name> names_;
   std::vector<std::string_view> spellings_;
+  std::array<Name, 128> recent_{};
   size_t keywords_ = 0;
 };
 
