@@ -75,9 +75,11 @@ std::string describe_results(const BatchStatement& statement) {
   return fmt::format("{}; seed {}", text, statement.batch.seed);
 }
 
-std::string describe(const TotalsRecord& totals) {
-  return fmt::format("lowest energy {} (in the op-log's units) in sample {}, {}, and each temperature's sums",
-                     totals.lowest_energy, totals.lowest_sample, count_of(totals.round_trips, "round trip"));
+std::string describe(const TotalsRecord& totals, std::optional<int32_t> denominator) {
+  return fmt::format("lowest energy {}{} in sample {}, {}, and each temperature's sums",
+                     static_cast<double>(totals.lowest_energy) / denominator.value_or(1),
+                     denominator ? "" : " (times the field's denominator)", totals.lowest_sample,
+                     count_of(totals.round_trips, "round trip"));
 }
 
 std::string_view root_label(const BatchStatement& statement) {

@@ -1,5 +1,7 @@
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
@@ -23,8 +25,8 @@ std::string describe_results(const RunStatement& statement);
 std::string describe(const OplogSize& size);
 // Such as "shots 0 to 999, each of 24 detectors and 1 observable; seed 7".
 std::string describe_results(const BatchStatement& statement);
-// Such as "lowest energy -648 ...".
-std::string describe(const TotalsRecord& totals);
+// Only the op-log has the denominator of the energies.
+std::string describe(const TotalsRecord& totals, std::optional<int32_t> denominator = {});
 // "shots digest" or "state digest".
 std::string_view root_label(const BatchStatement& statement);
 // Those that differ, each with the number that are like it.

@@ -86,8 +86,10 @@ void print_results(Output& output, const VerifiedBatch& run) {
   const BatchStatement& statement = run.statement;
   output.field(fmt::format("  {}", root_label(statement)), statement.root);
   output.field("  results", describe_results(statement));
-  if (const auto* totals = std::get_if<TotalsRecord>(&statement.record))
-    output.field("  totals", (run.complete() ? "" : "NOT CHECKED: ") + describe(*totals));
+  if (const auto* totals = std::get_if<TotalsRecord>(&statement.record)) {
+    const int32_t denominator = std::get<temper::Oplog>(run.log).field.denominator;
+    output.field("  totals", (run.complete() ? "" : "NOT CHECKED: ") + describe(*totals, denominator));
+  }
   if (!run.data) return;
   const auto& [shots, observables] = *run.data;
   output.field("  data", fmt::format("{} exactly these shots",
