@@ -8,7 +8,7 @@ import subprocess
 import pytest
 
 from conftest import QASM3, ROOT
-from forging import certify, forge, read_statement
+from forging import KINDS, certify, forge, read_statement, sign_batch
 
 GATES = "input float a;\nqubit[3] q;\nbit[2] c;\nU(a,0.2,0.9) q[0];\ncx q[0],q[2];\nry(0.7) q[1];\nrx(1) q[2];\n"
 STATIC = f"{QASM3}{GATES}c[0] = measure q[0];\nc[1] = measure q[1];\n"
@@ -47,6 +47,7 @@ def altered(value):
     if re.fullmatch(r"-?\d+", value):
         return str(int(value) + 1)
     swaps = {"fx64": "mul_wide", "fx128": "fx64", "yes": "differs", "pass": "fail", "1.4": "1.5"}
+    swaps |= {"mul_wide": "fx64", "detectors_and_observables": "detectors"}
     return swaps.get(value, value.replace("Z", "X") if "Z2" in value else value + "x")
 
 
@@ -96,6 +97,33 @@ def test_every_field_of_a_run_is_checked_or_listed(ketseal, source, more):
     every = [path for path, _ in places(read_statement(ketseal.folder / "r.cert.json"))]
     optional = {name_of(path) for path in every if accepts(ketseal, path, operator.delitem, "--oplog", "r.oplog")}
     assert optional <= {"conformance", "implementations/probes", "source/options/parameters/a"}
+
+
+@pytest.mark.parametrize("kind", KINDS)
+def test_every_field_of_a_batch_is_checked_or_listed(ketseal, kind):
+    certify(ketseal)
+    sign_batch(ketseal, kind, "r", "--conformance", "cpu.cert.json", first=1000, count=100)
+    passing = [path for path in leaves_of(ketseal) if accepts(ketseal, path, alter, "--oplog", "r.oplog")]
+    listed = documented("### Fields that replay cannot check")
+    absent = "source/options" if kind == "frames" else "source"
+    assert set(map(name_of, passing)) == {field for field in listed if not field.startswith(absent)}
+    for path in passing:
+        if "--require-conformance" in listed[name_of(path)]:
+            assert not accepts(ketseal, path, alter, "--oplog", "r.oplog", "--require-conformance"), path
+
+    every = dict(places(read_statement(ketseal.folder / "r.cert.json")))
+    optional = {name_of(path) for path in every if accepts(ketseal, path, operator.delitem, "--oplog", "r.oplog")}
+    assert optional <= {"conformance", "source"}
+    for path in (path for path, value in every.items() if isinstance(value, dict)):
+        assert not accepts(ketseal, path, lambda parent, key: parent[key].update(more=1), "--oplog", "r.oplog"), path
+
+
+def test_the_request_for_measurements_is_checked(ketseal):
+    ketseal("keygen", "k")
+    circuit = ketseal.write("in.stim", "X 0\nCX sweep[0] 1 sweep[1] 2\nM 0 1 2\n")
+    ketseal("sample", "--in", circuit, "--sweep", 0, "--key", "k.key", "--cert", "r")
+    for path in (("skip_reference",), ("sweep", 0)):
+        assert not accepts(ketseal, ("predicate", "request", *path), alter, "--oplog", "r.oplog")
 
 
 def test_the_translation_bound_falls_only_to_the_source(ketseal):
