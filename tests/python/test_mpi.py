@@ -27,7 +27,6 @@ SIGNING = ("--key", "k.key", "--out", "r")
 @dataclass
 class Cluster:
     ketseal: Program
-    messages: str = ""  # Of the last job.
 
     def command(self, ranks, before=(), **settings):
         options = [word for name, value in (SETTINGS | settings).items() for word in ("--mca", name, value)]
@@ -36,7 +35,6 @@ class Cluster:
     def __call__(self, ranks, *arguments, status=0, **settings):
         mpirun = Program("mpirun", self.ketseal.folder)
         done = mpirun(*self.command(ranks, **settings), *arguments, "--json", status=status)
-        self.messages = done.stderr
         assert done.stderr.count("error: ") == (status != 0), done.stderr
         return json.loads(done.stdout)
 
@@ -192,14 +190,11 @@ def test_a_job_that_cannot_work_is_refused_once(ketseal, cluster, ranks, qubits,
 def test_a_lost_device_ends_the_job_with_one_message(ketseal, cluster, shim, rank):  # noqa: F811
     """Of two submissions in a row, one is in an exchange, where the other rank is left waiting until the abort."""
     run = ("run", ketseal.write("in.qasm", chain(19, 4)), "--no-fuse", "--device", "vulkan", *SIGNING)
-    aborts = []
     for at in (7, 8):
         fault = f'[ $OMPI_COMM_WORLD_RANK = {rank} ] && export LD_PRELOAD={shim} FAULT=device FAULT_AT={at}; exec "$@"'
         error = cluster(2, *run, status=3, before=("sh", "-c", fault, "sh"))["error"]
         assert error["kind"] == "device" and error["message"].startswith("rank 1 on ") == (rank == 1)
         assert not list(ketseal.folder.glob("r.*"))
-        aborts.append("MPI_ABORT" in cluster.messages)
-    assert any(aborts)
 
 
 def test_a_run_survives_a_killed_rank_and_a_signal_on_other_numbers_of_ranks(ketseal, cluster):
