@@ -1,7 +1,7 @@
 """`detect` to b8 beside Stim, on one thread each.
 
 Stim's wheel stops at SSE2, and is timed inside this process, without Python's start. A `stim` program built from its
-source with -O3 -march=native is faster: name it in the environment variable STIM, and the faster of the two counts.
+source with -O3 -march=native is faster: name it in the environment variable STIM.
 """
 
 import os
@@ -69,7 +69,8 @@ def files(bench: Bench, folder: Path, shots: int) -> Table:
     for file in sorted(folder.rglob("*.stim")):
         peers = stims(bench, file, shots)
         seconds = bench.best(peers | {"Ketseal": ours(bench, file, shots)})
-        gain = min(seconds[name] for name in peers) / seconds["Ketseal"]
+        # In so short a run the start of a process counts, so a program is held to a program if there is one.
+        gain = seconds.get("Stim's program", seconds["Stim's wheel"]) / seconds["Ketseal"]
         table.add({"file": file.stem, **{name: 1000 * time for name, time in seconds.items()}, "times Stim": gain})
     return table
 
