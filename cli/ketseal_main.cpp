@@ -1,4 +1,4 @@
-#include <algorithm>
+
 #include <array>
 
 #include "cli/commands.h"
@@ -14,20 +14,19 @@ int main(int argc, char** argv) {
       .examples = {"run circuit.qasm --shots 1000", "keygen lab",
                    "run circuit.qasm --key lab.key --out result", "verify result.cert.json --pub lab.pub",
                    "run --help"}};
-  std::array commands = {run_command(),
-                         sample_command(),
-                         detect_command(),
-                         temper_command(),
-                         plan_command(),
-                         compile_command(),
-                         keygen_command(),
-                         verify_command(ketseal::check_source),
-                         audit_command(ketseal::open_engine),
-                         show_command(),
-                         certify_command(),
-                         conform_command(),
-                         diff_command(),
-                         devices_command()};
-  return run_program(usage, {commands.begin(), std::remove(commands.begin(), commands.end(), nullptr)},
-                     {argv, static_cast<size_t>(argc)});
+  const std::array commands = {run_command(),
+                               sample_command(),
+                               detect_command(),
+                               temper_command(),
+                               plan_command(),
+                               compile_command(),
+                               keygen_command(),
+                               verify_command(ketseal::check_source),
+                               audit_command(ketseal::open_engine),
+                               show_command(),
+                               certify_command(),
+                               conform_command(),
+                               diff_command(),
+                               devices_command()};
+  return run_program(usage, commands, {argv, static_cast<size_t>(argc)});
 }

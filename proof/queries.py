@@ -24,7 +24,8 @@ ANY_PRODUCTS = f"""(set-logic QF_UFBV)
 (declare-fun mul64 (Wide Wide) Wide)
 """
 # The modules that hold each function.
-HOLDERS = {"mul_wide": {"Gates32", "Gates64", "Sums32", "Sums64", "Probe"}, "fx64": {"Gates32", "Probe"}}
+DRAWING = {"Frames", "TemperSettle", "TemperSweep", "TemperSweepAlike"}
+HOLDERS = {"mul_wide": {"Gates32", "Gates64", "Sums32", "Sums64", "Probe", *DRAWING}, "fx64": {"Gates32", "Probe"}}
 
 
 @dataclass(frozen=True)

@@ -34,7 +34,7 @@ ketseal_suite(stim ketseal_compiler)
 ketseal_suite(temper ketseal_api)
 
 # Vulkan drivers keep memory until the process ends.
-set_tests_properties(vulkan PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
+set_tests_properties(vulkan frames temper PROPERTIES ENVIRONMENT ASAN_OPTIONS=detect_leaks=0)
 
 # The loader skips a layer that it cannot find, so its log must show that this one was in place.
 add_test(NAME vulkan_validated COMMAND test_vulkan)

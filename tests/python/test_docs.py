@@ -10,7 +10,8 @@ from checks import assert_sampled_from, counts_of
 from conftest import PROGRAMS, ROOT, Program
 
 EXAMPLES = ROOT / "examples"
-PAGES = [ROOT / name for name in ("README.md", "docs/commands.md", "docs/results.md", "docs/auditing.md")]
+MANUAL = ("commands", "results", "auditing", "sampling", "tempering")
+PAGES = [ROOT / "README.md", *(ROOT / "docs" / f"{name}.md" for name in MANUAL)]
 
 
 def test_bell(ketseal):

@@ -1,0 +1,6 @@
+list(APPEND includes temper/interface.h)
+ketseal_kernel(TemperSweep temper/sweep.comp -DALIKE=false)
+ketseal_kernel(TemperSweepAlike temper/sweep.comp -DALIKE=true)
+ketseal_kernel(TemperCount temper/count.comp)
+ketseal_kernel(TemperSettle temper/settle.comp)
+ketseal_kernel(TemperTrade temper/trade.comp)
