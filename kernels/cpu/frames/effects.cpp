@@ -17,7 +17,7 @@ using frames::pauli_x;
 using frames::pauli_z;
 
 // The bits of a group's rows can then be numbered in 32 bits.
-constexpr uint64_t kMaxSteps = uint64_t{1} << 23;
+constexpr uint64_t kMaxSteps = uint64_t{1} << 22;
 // In members of sets. Past the first, frames are faster; the second bounds memory.
 constexpr uint64_t kWorkPerStep = 64, kMaxWork = uint64_t{1} << 25, kFreeWork = uint64_t{1} << 20;
 
