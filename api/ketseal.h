@@ -14,6 +14,7 @@
 #include "api/inspect.h"
 #include "api/keygen.h"
 #include "api/monitor.h"
+#include "api/plan.h"
 #include "api/program.h"
 #include "api/run.h"
 #include "api/source_check.h"

@@ -28,6 +28,10 @@ struct Signing {
   std::filesystem::path base;                        // Of BASE.oplog, BASE.qasm and BASE.cert.json.
   std::optional<std::filesystem::path> conformance;  // The device's conformance certificate.
   Passphrase passphrase;
+
+  std::vector<std::filesystem::path> inputs() const {
+    return conformance ? std::vector{key, *conformance} : std::vector{key};
+  }
 };
 
 // A run saves itself in the folder at intervals and when it is stopped, and goes on from what it finds there.

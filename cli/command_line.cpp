@@ -28,8 +28,7 @@ std::string footer(const Usage& usage, const std::string& program) {
 // One command as CLI11 sees it. CLI11 only sorts the words; each option's setter reads its own.
 class Subcommand {
  public:
-  Subcommand(CLI::App& program, Command& command) : command(&command) {
-    Usage usage = command.usage();
+  Subcommand(CLI::App& program, Command& command, Usage usage) : command(&command) {
     app = program.add_subcommand(usage.name, usage.summary)->footer(footer(usage, program.get_name()));
     add({"--json", "", "Print the result, or the error, as JSON"});
     for (OptionGroup& group : usage.groups) {
@@ -66,6 +65,20 @@ class Subcommand {
 
   std::vector<std::pair<const CLI::Option*, Setter>> options_;
 };
+
+// Setting up every command's options takes longer than a small run, so one that is named first stands alone.
+std::vector<Subcommand> add_commands(CLI::App& app, std::span<const std::unique_ptr<Command>> commands,
+                                     std::span<char*> arguments) {
+  std::vector<Usage> usages;
+  for (const std::unique_ptr<Command>& command : commands) {
+    Usage& usage = usages.emplace_back(command->usage());
+    if (arguments.size() > 1 && usage.name == arguments[1])
+      return {Subcommand(app, *command, std::move(usage))};
+  }
+  std::vector<Subcommand> all;
+  for (size_t k = 0; k < commands.size(); ++k) all.emplace_back(app, *commands[k], std::move(usages[k]));
+  return all;
+}
 
 Error no_command_error(const CLI::App& app, std::span<const Subcommand> subcommands) {
   const std::vector<std::string> words = app.remaining();
@@ -173,8 +186,7 @@ int run_program(const Usage& program, std::span<const std::unique_ptr<Command>> 
     app.get_formatter()->label("SUBCOMMAND", "COMMAND");
     app.get_formatter()->label("REQUIRED", "(required)");
     app.group("Commands");
-    std::vector<Subcommand> subcommands;
-    for (const std::unique_ptr<Command>& one : commands) subcommands.emplace_back(app, *one);
+    const std::vector<Subcommand> subcommands = add_commands(app, commands, arguments);
 
     if (const Subcommand* chosen = parse(app, subcommands, arguments, output)) {
       command = chosen->command;

@@ -14,7 +14,7 @@ OptionGroup SigningOptions::group(const std::string& written, std::vector<std::f
   };
   return {"Signing",
           {{"--key", "FILE", "Probe the device, and sign the run with this private key", text_into(key_)},
-           {"--out", "BASE", "Write " + written, text_into(base_)},
+           {base_option_, "BASE", "Write " + written, text_into(base_)},
            passphrase,
            {"--conformance", "CERT", "Cite this conformance certificate of the device",
             text_into(conformance_)}}};
@@ -22,8 +22,10 @@ OptionGroup SigningOptions::group(const std::string& written, std::vector<std::f
 
 std::optional<Signing> SigningOptions::signing() const {
   if (key_ && base_) return Signing{*key_, *base_, conformance_, passphrase_};
-  if (key_ || base_) throw Error(ErrorKind::usage, "signing needs both --key FILE and --out BASE");
-  if (conformance_) throw Error(ErrorKind::usage, "--conformance needs --key FILE and --out BASE");
+  if (key_ || base_)
+    throw Error(ErrorKind::usage, fmt::format("signing needs both --key FILE and {} BASE", base_option_));
+  if (conformance_)
+    throw Error(ErrorKind::usage, fmt::format("--conformance needs --key FILE and {} BASE", base_option_));
   return std::nullopt;
 }
 
@@ -51,16 +53,16 @@ Checkpointing CheckpointOptions::checkpointing() const {
 }
 
 void run_watched(const std::function<void(const Monitor&)>& job, Monitor monitor, bool stops_gently,
-                 StopSignals& signals) {
+                 StopSignals& signals, bool may_show_bar) {
   if (stops_gently) StopSignals::listen();
   ProgressBar bar;
   monitor.note = [&bar, note = monitor.note](const std::string& message) {
     bar.erase();
     note(message);
   };
-  if (stops_gently || bar.on_terminal()) {
+  if (stops_gently || (may_show_bar && bar.on_terminal())) {
     monitor.progress = [&](double done) {
-      bar.show(done);
+      if (may_show_bar) bar.show(done);
       return StopSignals::caught() == 0;
     };
   }

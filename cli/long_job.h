@@ -15,12 +15,15 @@ namespace ketseal::cli {
 
 class SigningOptions {
  public:
-  // `written` names the files of --out BASE. A passphrase's file is added to `inputs`.
+  explicit SigningOptions(std::string base_option = "--out") : base_option_(std::move(base_option)) {}
+
+  // `written` names the files of BASE. A passphrase's file is added to `inputs`.
   OptionGroup group(const std::string& written, std::vector<std::filesystem::path>& inputs);
   // Throws a usage error unless the options go together.
   std::optional<Signing> signing() const;
 
  private:
+  std::string base_option_;
   std::optional<std::string> key_;
   std::optional<std::string> base_;
   std::optional<std::filesystem::path> conformance_;
@@ -41,6 +44,6 @@ class CheckpointOptions {
 // Runs the job under a progress bar. If it stops gently, SIGINT and SIGTERM reach it through the monitor, and
 // end the program only when `signals` goes.
 void run_watched(const std::function<void(const Monitor&)>& job, Monitor monitor, bool stops_gently,
-                 StopSignals& signals);
+                 StopSignals& signals, bool may_show_bar = true);
 
 }  // namespace ketseal::cli

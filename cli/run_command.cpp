@@ -7,7 +7,7 @@
 #include "api/workload.h"
 #include "cli/commands.h"
 #include "cli/engine_options.h"
-#include "cli/progress.h"
+#include "cli/long_job.h"
 #include "cli/run_report.h"
 #include "oplog/limits.h"
 #include "support/error.h"
@@ -46,13 +46,8 @@ class RunCommand : public Command {
                 flag_into(profile_, true)},
                force_option(options_.overwrite)}},
              result_options(),
-             {"Signing",
-              {{"--key", "FILE", "Probe the device, and sign the run with this private key", text_into(key_)},
-               {"--out", "BASE", "Write BASE.cert.json, BASE.oplog and BASE.qasm", text_into(base_)},
-               naming_an_input(passphrase_option(passphrase_)),
-               {"--conformance", "CERT", "Cite this conformance certificate of the device",
-                text_into(conformance_)}}},
-             checkpoint_options(),
+             signing_.group("BASE.cert.json, BASE.oplog and BASE.qasm", options_.inputs),
+             checkpoint_.group(),
              compiler_options(compile_options_),
              device_options(options_.device),
              tuning_options(options_.device)},
@@ -62,20 +57,17 @@ class RunCommand : public Command {
   }
 
   void run(Output& output) override {
-    if (key_.has_value() != base_.has_value()) {
-      throw Error(ErrorKind::usage, "signing needs both --key FILE and --out BASE");
-    }
-    if (conformance_ && !key_) throw Error(ErrorKind::usage, "--conformance needs --key FILE and --out BASE");
-    if (key_ && base_) options_.signing = {*key_, *base_, conformance_, passphrase_};
+    options_.signing = signing_.signing();
+    options_.checkpoint = checkpoint_.checkpointing();
     if (options_.memory && options_.shots == 0) throw Error(ErrorKind::usage, "--memory needs --shots N");
-    if (interval_given_ && options_.checkpoint.folder.empty())
-      throw Error(ErrorKind::usage, "--checkpoint-every needs --checkpoint DIR");
 
     Timings timings;
     Monitor monitor = terminal_monitor();
     monitor.timed = [&](std::string_view stage, double seconds) { timings.emplace_back(stage, seconds); };
     const Program program = load_program(file_, compile_options_, monitor);
-    const Run done = run_watched(program, monitor);
+    Run done;
+    run_watched([&](const Monitor& watched) { done = ketseal::run(program, options_, watched); }, monitor,
+                options_.stops_gently(), signals_);
 
     Stopwatch stopwatch(monitor);
     report_run(output, program, options_, done);
@@ -88,52 +80,6 @@ class RunCommand : public Command {
   }
 
  private:
-  Run run_watched(const Program& program, Monitor monitor) {
-    const bool stops_gently = options_.stops_gently();
-    if (stops_gently) StopSignals::listen();
-    ProgressBar bar;
-    monitor.note = [&bar, note = monitor.note](const std::string& message) {
-      bar.erase();
-      note(message);
-    };
-    if (stops_gently || bar.on_terminal()) {
-      monitor.progress = [&](double done) {
-        bar.show(done);
-        return StopSignals::caught() == 0;
-      };
-    }
-    try {
-      return ketseal::run(program, options_, monitor);
-    } catch (const Error& error) {
-      if (error.kind == ErrorKind::stopped) signals_.obey();
-      throw;
-    }
-  }
-
-  Option naming_an_input(Option option) {
-    option.set = [this, set = option.set](const std::string& file) {
-      set(file);
-      options_.inputs.emplace_back(file);
-    };
-    return option;
-  }
-
-  OptionGroup checkpoint_options() {
-    constexpr uint64_t kYear = uint64_t{366} * 24 * 3600;
-    return {"Long runs",
-            {{"--checkpoint", "DIR", "Save here at intervals and on SIGINT or SIGTERM, and resume from here",
-              [this](const std::string& text) {
-                if (text.empty()) expected("a folder", text);
-                options_.checkpoint.folder = text;
-              }},
-             {"--checkpoint-every", "SECONDS",
-              fmt::format("The time between saves (default: {:.0f})", Checkpointing().interval.count()),
-              [this](const std::string& text) {
-                options_.checkpoint.interval = std::chrono::seconds(parse_integer(text, 0, kYear));
-                interval_given_ = true;
-              }}}};
-  }
-
   OptionGroup result_options() {
     return {
         "Results (default: the most likely outcomes)",
@@ -168,11 +114,8 @@ class RunCommand : public Command {
   CompileOptions compile_options_;
   RunOptions options_;
   std::unordered_set<std::string> indices_;  // Each becomes a key of a JSON object, so it is asked for once.
-  std::optional<std::string> key_;
-  std::optional<std::string> base_;
-  std::optional<std::filesystem::path> conformance_;
-  Passphrase passphrase_;
-  bool interval_given_ = false;
+  SigningOptions signing_;
+  CheckpointOptions checkpoint_;
   bool profile_ = false;
   StopSignals signals_;  // It outlasts the report of the error.
 };

@@ -1,17 +1,11 @@
 #include "api/verify.h"
 #include "cli/commands.h"
+#include "cli/shot_options.h"
 #include "cli/verify_report.h"
 #include "support/error.h"
 
 namespace ketseal::cli {
 namespace {
-
-Setter format_into(std::optional<shots::Format>& format) {
-  return [&format](const std::string& name) {
-    format = shots::format_named(name);
-    if (!format) expected(shots::kFormatNames, name);
-  };
-}
 
 Setter path_into(std::filesystem::path& path) {
   return [&path](const std::string& name) {

@@ -155,7 +155,8 @@ void Drafts::write(const OutputFile& output) {
   // A link stays, and the file that it leads to is replaced.
   const Draft& draft = drafts_.emplace_back(replaces ? fs::canonical(output.path) : output.path);
   const File file = write_to(draft.path, O_CREAT | O_EXCL, output);
-  if (fsync(fileno(file.get())) != 0) throw file_error("write", output.path);
+  if (durability_ == Durability::synced && fsync(fileno(file.get())) != 0)
+    throw file_error("write", output.path);
 }
 
 void Drafts::publish(const std::function<void()>& then) {
@@ -163,7 +164,7 @@ void Drafts::publish(const std::function<void()>& then) {
     std::set<fs::path> folders;
     for (Draft& draft : drafts_) {
       draft.publish(overwrite_);
-      folders.insert(draft.destination.parent_path() / ".");
+      if (durability_ == Durability::synced) folders.insert(draft.destination.parent_path() / ".");
     }
     for (const fs::path& folder : folders) sync_folder(folder);
     then();

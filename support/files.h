@@ -30,15 +30,18 @@ struct OutputFile {
 };
 
 enum class Overwrite { never, always };
+// Whether a file is on the disk before it gets its name.
+enum class Durability { synced, cached };
 
 // Files that get their names together or not at all. Under Overwrite::never a file that already holds the
 // same bytes is left alone, and any other is an error. Under Overwrite::always a device or a pipe is written
 // in place.
 class Drafts {
  public:
-  explicit Drafts(Overwrite overwrite) : overwrite_(overwrite) {}
+  explicit Drafts(Overwrite overwrite, Durability durability = Durability::synced)
+      : overwrite_(overwrite), durability_(durability) {}
 
-  // Writes the file under a temporary name, and syncs it.
+  // Writes the file under a temporary name.
   void write(const OutputFile& output);
   // Gives each file its own name, in order, and calls `then`. An exception from either puts back what the
   // names held before.
@@ -62,6 +65,7 @@ class Drafts {
   };
 
   Overwrite overwrite_;
+  Durability durability_;
   std::list<Draft> drafts_;
 };
 

@@ -53,8 +53,7 @@ void check_files(const StimProgram& program, const SampleOptions& options, std::
   std::vector<fs::path> in_use = options.in_use;
   in_use.push_back(program.path);
   if (options.signing && signer) {
-    in_use.push_back(options.signing->key);
-    if (options.signing->conformance) in_use.push_back(*options.signing->conformance);
+    std::ranges::copy(options.signing->inputs(), std::back_inserter(in_use));
     check_outputs(signer->files(), in_use, options.overwrite);
     for (const OutputFile& file : signer->files()) in_use.push_back(file.path);
   }
@@ -90,22 +89,13 @@ void with_sinks(std::span<const Stream> unopened, Drafts& drafts, std::vector<Si
   }
 }
 
-void hash_blocks(const frames::Piece& piece, const frames::Shape& shape, std::vector<Digest>& leaves) {
-  leaves.clear();
-  for (uint64_t number = 0; number < piece.shots.blocks(shape.block_shots()); ++number) {
-    const Batch block = piece.shots.block(shape.block_shots(), number);
-    leaves.push_back(leaf_digest(piece.rows.subspan((block.first - piece.shots.first) * shape.row_bytes(),
-                                                    block.count * shape.row_bytes())));
-  }
-}
-
 // `tree` is null unless the shots are to be signed.
 void stream_shots(ShotSampler& sampler, const Batch& batch, std::deque<ShotFormatter>& formatters,
                   BlockTree* tree, const Monitor& monitor) {
   std::vector<std::vector<Digest>> leaves(sampler.slots());
   const auto prepare = [&](const frames::Piece& piece) {
     for (ShotFormatter& formatter : formatters) formatter.prepare(piece);
-    if (tree != nullptr) hash_blocks(piece, sampler.shape(), leaves[piece.slot]);
+    if (tree != nullptr) leaves[piece.slot] = leaves_of(piece.shots, piece.rows, sampler.shape());
   };
   const auto deliver = [&](const frames::Piece& piece) {
     for (ShotFormatter& formatter : formatters) formatter.deliver(piece);
@@ -136,7 +126,8 @@ Sampled sample(const StimProgram& program, const SampleOptions& options, const M
   stopwatch.finished("set up");
 
   BlockTree tree(done.batch.blocks(done.shape.block_shots()));
-  Drafts drafts(Overwrite::always);
+  // Waiting for the disk can take longer than sampling, so only evidence does.
+  Drafts drafts(Overwrite::always, signer ? Durability::synced : Durability::cached);
   std::vector<Sink> sinks;
   with_sinks(streams, drafts, sinks, [&] {
     std::deque<ShotFormatter> formatters;

@@ -8,21 +8,14 @@
 #include "cli/engine_options.h"
 #include "cli/frames/commands.h"
 #include "cli/frames/standard_streams.h"
-#include "cli/progress.h"
+#include "cli/long_job.h"
 #include "cli/reports.h"
+#include "cli/shot_options.h"
 
 namespace ketseal::cli {
 namespace {
 
 namespace fs = std::filesystem;
-
-Setter format_into(shots::Format& format) {
-  return [&format](const std::string& text) {
-    const std::optional<shots::Format> named = shots::format_named(text);
-    if (!named) expected(shots::kFormatNames, text);
-    format = *named;
-  };
-}
 
 // Opened by its name, a standard output that is appended to would be replaced.
 ShotOutput output_to(const std::optional<fs::path>& file, shots::Format format) {
@@ -38,13 +31,7 @@ bool is_file(const ShotOutput& output) {
 class ShotsCommand : public Command {
  public:
   void run(Output& output) override {
-    if (key_.has_value() != base_.has_value()) {
-      throw Error(ErrorKind::usage, "signing needs both --key FILE and --cert BASE");
-    }
-    if (conformance_ && !key_)
-      throw Error(ErrorKind::usage, "--conformance needs --key FILE and --cert BASE");
-    if (key_ && base_) options_.signing = {*key_, *base_, conformance_, passphrase_};
-
+    options_.signing = signing_.signing();
     options_.output = output_to(out_, format_);
     complete(options_);
     if (!in_) options_.in_use.emplace_back(kStandardInput);
@@ -85,18 +72,9 @@ class ShotsCommand : public Command {
 
  private:
   OptionGroup signing_options() {
-    Option passphrase = passphrase_option(passphrase_);
-    passphrase.set = [this, set = passphrase.set](const std::string& path) {
-      options_.in_use.emplace_back(path);
-      set(path);
-    };
-    return {"Signing",
-            {{"--key", "FILE", "Probe the device, and sign the shots with this private key", text_into(key_)},
-             {"--cert", "BASE", "Write BASE.cert.json, BASE.oplog and BASE.stim", text_into(base_)},
-             passphrase,
-             {"--conformance", "CERT", "Cite this conformance certificate of the device",
-              text_into(conformance_)},
-             force_option(options_.overwrite)}};
+    OptionGroup group = signing_.group("BASE.cert.json, BASE.oplog and BASE.stim", options_.in_use);
+    group.options.push_back(force_option(options_.overwrite));
+    return group;
   }
 
   void add_sweep_bits(std::string_view list) {
@@ -122,9 +100,8 @@ class ShotsCommand : public Command {
     }
     if (standard_output_is_file()) {
       std::vector<fs::path> inputs = options_.in_use;
-      for (const std::optional<fs::path>& input : {in_, key_, conformance_}) {
-        if (input) inputs.push_back(*input);
-      }
+      if (in_) inputs.push_back(*in_);
+      if (options_.signing) std::ranges::copy(options_.signing->inputs(), std::back_inserter(inputs));
       if (std::ranges::any_of(inputs, std::bind_front(same_file, kStandardOutput))) {
         throw Error(ErrorKind::usage, "the standard output leads to a file that this job reads");
       }
@@ -136,30 +113,13 @@ class ShotsCommand : public Command {
     // A job with no half-written file to remove may as well die at once.
     const bool stops_gently =
         is_file(options_.output) || (options_.observables_output && is_file(*options_.observables_output));
-    if (stops_gently) {
-      StopSignals::listen();
-      static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
-    }
+    if (stops_gently) static_cast<void>(std::signal(SIGPIPE, SIG_IGN));
     // Shots that go down a pipe may well end on the terminal too.
-    ProgressBar bar;
-    const bool shows_bar = bar.on_terminal() && (is_file(options_.output) || standard_output_is_file());
-    Monitor monitor = terminal_monitor();
-    monitor.note = [&bar, note = monitor.note](const std::string& message) {
-      bar.erase();
-      note(message);
-    };
-    if (stops_gently || shows_bar) {
-      monitor.progress = [&](double done) {
-        if (shows_bar) bar.show(done);
-        return StopSignals::caught() == 0;
-      };
-    }
-    try {
-      return sample(program, options_, monitor);
-    } catch (const Error& error) {
-      if (error.kind == ErrorKind::stopped) signals_.obey();
-      throw;
-    }
+    const bool shows_bar = is_file(options_.output) || standard_output_is_file();
+    Sampled done;
+    cli::run_watched([&](const Monitor& monitor) { done = sample(program, options_, monitor); },
+                     terminal_monitor(), stops_gently, signals_, shows_bar);
+    return done;
   }
 
   static void report(Output& output, const Sampled& done) {
@@ -180,8 +140,7 @@ class ShotsCommand : public Command {
   SampleOptions options_;
   std::optional<fs::path> in_, out_;
   shots::Format format_ = shots::Format::text01;
-  std::optional<fs::path> key_, base_, conformance_;
-  Passphrase passphrase_;
+  SigningOptions signing_{"--cert"};
   StopSignals signals_;  // It outlasts the report of the error.
 };
 

@@ -10,7 +10,7 @@ from checks import assert_sampled_from, counts_of
 from conftest import PROGRAMS, ROOT, Program
 
 EXAMPLES = ROOT / "examples"
-MANUAL = ("commands", "results", "auditing", "sampling", "tempering")
+MANUAL = ("commands", "results", "auditing", "sampling", "tempering", "spot-checks")
 PAGES = [ROOT / "README.md", *(ROOT / "docs" / f"{name}.md" for name in MANUAL)]
 
 
