@@ -5,6 +5,7 @@
 #include <algorithm>
 #include <cmath>
 #include <limits>
+#include <optional>
 #include <span>
 
 namespace ketseal::temper {
@@ -108,6 +109,29 @@ uint32_t meetings(const Oplog& log, size_t t) {
              : before(log.schedule.rounds()) - before(log.schedule.warmup_rounds());
 }
 
+// The share of Q^2 that is the square of each sample's own mean Q. The means of a lane's samples have
+// independent signs, so their squares add. Without a field, equilibrium gives 0 and frozen spins give 1.
+double frozen_share(const std::array<Moments, kBlockSamples>& lanes, const Schedule& schedule) {
+  double squared_sums = 0;
+  for (const Moments& lane : lanes) squared_sums += squared(lane.sums[kOverlap]);
+  return squared_sums / schedule.measured_rounds() / total_of(lanes).sums[kOverlap2];
+}
+
+// Frozen replicas do not drift, and they make round trips as well as any, if no temperature melts them.
+std::optional<std::string> doubt_about_melting(const Statistics& statistics, const Oplog& log,
+                                               double hottest) {
+  constexpr double kMelts = 1, kFrozen = 0.5;
+  if (hottest > kMelts) {
+    return fmt::format("even the hottest beta, {}, may leave a glass frozen; start the betas below {}",
+                       hottest, kMelts);
+  }
+  if (log.field.numerator == 0 && log.schedule.measured_rounds() >= kBins &&
+      frozen_share(statistics.lanes[0], log.schedule) > kFrozen) {
+    return fmt::format("even at the hottest beta, {}, the overlap keeps its sign; add hotter ones", hottest);
+  }
+  return std::nullopt;
+}
+
 }  // namespace
 
 void add(Statistics& statistics, const Oplog& log, const Block& block) {
@@ -134,7 +158,8 @@ void add(Statistics& statistics, const Oplog& log, const Block& block) {
 
 // The bins see all thermal noise, even what samples share through their random numbers, but no disorder. The
 // lanes see the disorder, but miss the shared noise. So the two variances are added, which errs on the safe
-// side.
+// side. Samples with the same couplings differ by thermal noise alone, so there the larger counts: the lanes
+// also see noise that outlasts the run.
 std::vector<Row> rows_of(const Statistics& statistics, const Oplog& log) {
   const bool disordered = log.couplings.empty() && statistics.samples > 1;
   std::vector<Row> rows(log.temperatures.size());
@@ -144,9 +169,11 @@ std::vector<Row> rows_of(const Statistics& statistics, const Oplog& log) {
     const Estimator estimate{log, row.beta, disordered};
     const Moments total = total_of(statistics.lanes[t]);
     const Values values = estimate(total), thermal = variances(statistics.bins[t], {log, row.beta, false});
-    const Values disorder = disordered ? variances(statistics.lanes[t], estimate) : Values{};
-    for (size_t k = 0; k < values.size(); ++k)
-      row.averages.at(k) = {values[k], std::sqrt(thermal[k] + disorder[k])};
+    const Values spread = statistics.samples > 1 ? variances(statistics.lanes[t], estimate) : Values{};
+    for (size_t k = 0; k < values.size(); ++k) {
+      const double variance = disordered ? thermal[k] + spread[k] : std::max(thermal[k], spread[k]);
+      row.averages.at(k) = {values[k], std::sqrt(variance)};
+    }
     const double tries = static_cast<double>(statistics.samples) * kReplicas * meetings(log, t);
     row.exchange_rate = tries > 0 ? total.sums[kSwaps] / tries : kUnknown;
     row.drift = log.schedule.measured_rounds() < kBins
@@ -167,6 +194,7 @@ std::vector<std::string> doubts_about(const Statistics& statistics, const Oplog&
     doubts.push_back(
         fmt::format("at beta {} the averages drift by {:.0f} standard errors", worst.beta, worst.drift));
   }
+  if (const auto doubt = doubt_about_melting(statistics, log, rows[0].beta)) doubts.push_back(*doubt);
   if (rows.size() == 1) return doubts;
   if (statistics.samples_without_trips > 0) {
     doubts.push_back(fmt::format("{} of {} samples made no round trip", statistics.samples_without_trips,

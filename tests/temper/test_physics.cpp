@@ -150,11 +150,44 @@ TEST_CASE("the specific heat of a glass leaves out the spread between samples") 
 }
 
 TEST_CASE("a run that is still cooling says so") {
-  const Oplog log = compile({.lattice = {{16, 16, 16}}, .betas = {1, 2}, .sweeps = 3200, .warmup = 0});
+  const Oplog log =
+      compile({.lattice = {{16, 16, 16}}, .field = {1, 10}, .betas = {1, 2}, .sweeps = 3200, .warmup = 0});
   const std::vector<std::string> doubts = run_on_cpu(log, 4).doubts;
   REQUIRE(doubts.size() == 2);
   CHECK(doubts[0].find("drift") != std::string::npos);
   CHECK(doubts[1] == "1 of 1 samples made no round trip");
+}
+
+TEST_CASE("a ladder that melts nothing is doubted, though it is still and makes round trips") {
+  const Oplog quenched =
+      compile({.lattice = {{8, 8, 8}}, .field = {1, 2}, .betas = {4, 4.1}, .sweeps = 20'000});
+  CHECK(run_on_cpu(quenched, 1).doubts ==
+        std::vector<std::string>{
+            "even the hottest beta, 4, may leave a glass frozen; start the betas below 1"});
+  for (const uint64_t samples : {1U, 200U}) {
+    const auto doubts = [&](double beta) {
+      return run_on_cpu(ferromagnet({.lattice = {{12, 12}}, .betas = {beta}, .sweeps = 2000}), 1, samples)
+          .doubts;
+    };
+    CHECK(doubts(0.6) == std::vector<std::string>{
+                             "even at the hottest beta, 0.6, the overlap keeps its sign; add hotter ones"});
+    CHECK(doubts(0.3).empty());
+  }
+}
+
+TEST_CASE("samples with the same couplings that are stuck apart widen the error bars") {
+  Oplog log = compile({.lattice = {{4, 4}}, .field = {1, 2}, .betas = {10}, .sweeps = 2000});
+  log.couplings = {"+--+-+++--+-++-+", "-++-+-+--+++-+--"};
+  std::vector<double> means;
+  for (uint64_t sample = 0; sample < 8; ++sample) {
+    const Run one = run(log, {.first_sample = sample, .seed = 1, .device = {.device = "cpu"}});
+    means.push_back(one.rows[0].averages[kMeanEnergy].value);
+  }
+  const Average all = run_on_cpu(log, 1, 8).rows[0].averages[kMeanEnergy];
+  double squares = 0;
+  for (const double mean : means) squares += (mean - all.value) * (mean - all.value);
+  CHECK(all.error > 0.005);
+  CHECK(all.error == doctest::Approx(std::sqrt(squares / 7 / 8)));
 }
 
 }  // namespace
