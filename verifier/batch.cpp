@@ -11,6 +11,7 @@
 #include "verifier/failure.h"
 #include "verifier/frames/replay.h"
 #include "verifier/temper/replay.h"
+#include "verifier/temper/thresholds.h"
 
 namespace ketseal::verifier {
 namespace {
@@ -135,6 +136,7 @@ void check_against_oplog(const BatchStatement& statement, const AnyOplog& log) {
     } else {
       check_totals_fit(std::get<TotalsRecord>(statement.record), statement.batch,
                        std::get<temper::Oplog>(log));
+      if (const auto fault = threshold_fault(std::get<temper::Oplog>(log))) fail("{}", *fault);
     }
   } catch (const Error& error) {
     if (error.kind != ErrorKind::usage) throw;

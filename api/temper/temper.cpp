@@ -15,6 +15,7 @@
 #include "engine/temper/blocks.h"
 #include "engine/temper/tempering.h"
 #include "oplog/temper/text.h"
+#include "verifier/temper/thresholds.h"
 
 namespace ketseal::temper {
 
@@ -54,8 +55,7 @@ namespace {
 constexpr uint64_t kCouplingsBytes = uint64_t{1} << 29;
 
 void add(Harvest& harvest, const Oplog& log, const Block& block) {
-  const std::string bytes = bytes_of(block);
-  harvest.leaves.push_back(leaf_digest(std::as_bytes(std::span(bytes))));
+  harvest.leaves.push_back(leaf_of(block));
   add(harvest.totals, totals_of(block));
   if (const uint64_t lowest = harvest.totals.lowest_sample; lowest >= block.first) {
     harvest.lowest_spins = block.samples.at(lowest - block.first).lowest_spins;
@@ -63,10 +63,15 @@ void add(Harvest& harvest, const Oplog& log, const Block& block) {
   add(harvest.statistics, log, block);
 }
 
-std::string digest_of(const Oplog& log) {
-  Sha256 hash;
-  write_oplog(log, [&](std::string_view bytes) { hash.add(bytes); });
-  return to_hex(hash.finish());
+Subject subject_of(const Oplog& log, const RunOptions& options) {
+  const auto write = [&log](const Sink& sink) { write_oplog(log, sink); };
+  if (!options.couplings) return {write, options.oplog_path};
+  return {write, options.couplings->path, options.couplings->text, ".couplings"};
+}
+
+// Averages would otherwise be reported, and signed, under temperatures that they are not from.
+void check_thresholds(const Oplog& log) {
+  if (const auto fault = verifier::threshold_fault(log)) throw Error(ErrorKind::input, *fault);
 }
 
 // Fills in the harvest so far, and gives where the engine goes on from.
@@ -145,12 +150,14 @@ Run run(const Oplog& log, const RunOptions& options, const Monitor& monitor) {
   Stopwatch stopwatch(monitor);
   Job job{log, {.first = options.first_sample, .count = options.samples}};
   validate(job.samples);
+  check_thresholds(log);
+  const Subject subject = subject_of(log, options);
   std::optional<CheckpointFile> checkpoint;
-  if (!options.checkpoint.folder.empty()) checkpoint.emplace(options.checkpoint.folder, digest_of(log));
+  if (!options.checkpoint.folder.empty())
+    checkpoint.emplace(options.checkpoint.folder, digest_of(subject.write_oplog));
   job.samples.seed = seed_for(options, checkpoint);
   Harvest harvest;
   Snapshot start = checkpoint ? resume(*checkpoint, job, harvest) : Snapshot{};
-  const Subject subject{[&log](const Sink& sink) { write_oplog(log, sink); }, options.oplog_path};
   std::optional<Signer> signer;
   if (options.signing) signer.emplace(subject, *options.signing);
   check_files(options, signer);
@@ -201,6 +208,20 @@ Oplog load_oplog(const std::filesystem::path& path) {
   std::ifstream file(path, std::ios::binary);
   if (!file) throw file_error("read", path);
   return read_oplog(file, path.string());
+}
+
+std::vector<Bond> bonds_of(const Oplog& log, uint64_t seed, uint64_t sample) {
+  const Batch one = {seed, sample, 1};
+  validate(one);
+  std::vector<Bond> bonds;
+  for (uint32_t site = 0; site < log.lattice.sites(); ++site) {
+    const std::array<uint32_t, 4> negative = negative_bonds(log, one, site);
+    for (uint32_t axis = 0; axis < log.lattice.axes(); ++axis) {
+      const int coupling = (negative.at(axis) >> sample % kBlockSamples & 1) != 0 ? -1 : 1;
+      bonds.push_back({site, log.lattice.next(site, axis), coupling});
+    }
+  }
+  return bonds;
 }
 
 std::string to_csv(const std::vector<Row>& rows) {

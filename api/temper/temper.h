@@ -27,6 +27,8 @@ struct RunOptions {
   Checkpointing checkpoint;
   // If set, it sees each block's exact results, in order. A resumed run skips those that were finished.
   std::function<void(const Block&)> each_block;
+  // Model::couplings, if the op-log was compiled from a file. A certificate records it, and keeps a copy.
+  std::optional<Source> couplings;
 };
 
 struct Run {
@@ -41,6 +43,13 @@ struct Run {
   std::optional<std::filesystem::path> certificate;
 };
 
+// A line of a couplings file.
+struct Bond {
+  uint32_t site = 0;
+  uint32_t next = 0;
+  int coupling = 1;
+};
+
 // The op-log comes from compile() or load_oplog(). Signs only if the device passes its probe and nothing at
 // all has gone wrong.
 Run run(const Oplog& log, const RunOptions& options = {}, const Monitor& monitor = {});
@@ -48,6 +57,8 @@ Run run(const Oplog& log, const RunOptions& options = {}, const Monitor& monitor
 // For Model::couplings.
 Source load_couplings(const std::filesystem::path& path);
 Oplog load_oplog(const std::filesystem::path& path);
+// Those that a sample has under this seed.
+std::vector<Bond> bonds_of(const Oplog& log, uint64_t seed, uint64_t sample);
 // A line of names, and then one for each row.
 std::string to_csv(const std::vector<Row>& rows);
 

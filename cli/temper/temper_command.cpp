@@ -26,6 +26,7 @@ class TemperCommand : public Command {
     options_.signing = signing_.signing();
     options_.checkpoint = checkpoint_.checkpointing();
     const temper::Oplog log = load();
+    if (print_couplings_) return print_couplings(output, log);
     temper::Run done;
     run_watched([&](const Monitor& monitor) { done = temper::run(log, options_, monitor); },
                 terminal_monitor(), !options_.checkpoint.folder.empty(), signals_);
@@ -48,7 +49,21 @@ class TemperCommand : public Command {
       model_.couplings = temper::load_couplings(*couplings_);
       options_.inputs.push_back(*couplings_);
     }
-    return temper::compile(model_);
+    temper::Oplog log = temper::compile(model_);
+    options_.couplings = std::move(model_.couplings);
+    return log;
+  }
+
+  void print_couplings(Output& output, const temper::Oplog& log) const {
+    if (output.json || options_.signing || options_.csv || options_.samples != 1) {
+      throw Error(ErrorKind::usage,
+                  "--print-couplings prints the one sample that --first-sample names and runs nothing, so it "
+                  "takes no --json, --key, --csv or --samples");
+    }
+    if (!options_.seed && !log.disorder_seed && log.couplings.empty())
+      throw Error(ErrorKind::usage, "--print-couplings needs the run's --seed");
+    for (const temper::Bond& bond : temper::bonds_of(log, options_.seed.value_or(0), options_.first_sample))
+      output.line(fmt::format("{} {} {}", bond.site, bond.next, bond.coupling));
   }
 
   OptionGroup model_options() {
@@ -92,12 +107,15 @@ class TemperCommand : public Command {
           [this](const std::string& text) { options_.seed = parse_integer(text, 0, UINT64_MAX); }},
          {"--csv", "FILE", "Also write every average and its error, a row for each beta",
           text_into(options_.csv)},
+         {"--print-couplings", "", "Run nothing, and print sample K's couplings as a file for --couplings",
+          flag_into(print_couplings_, true)},
          force_option(options_.overwrite)}};
   }
 
   temper::Model model_;
   std::string model_option_;  // One of those that were given.
   std::optional<std::filesystem::path> couplings_;
+  bool print_couplings_ = false;
   temper::RunOptions options_;
   SigningOptions signing_;
   CheckpointOptions checkpoint_;

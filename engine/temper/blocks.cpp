@@ -14,19 +14,6 @@ std::vector<uint32_t> positions_of(const Lattice& lattice) {
   return positions;
 }
 
-// By axis, the samples whose bond to the next site is -1.
-std::array<uint32_t, 4> negative_bonds(const Oplog& log, const Batch& block, uint32_t site) {
-  if (log.couplings.empty()) {
-    return shared_draw(log.disorder_seed.value_or(block.seed), block.first / kBlockSamples, site, 0,
-                       Purpose::couplings, 0);
-  }
-  std::array<uint32_t, 4> negative{};
-  for (size_t axis = 0; axis < log.couplings.size(); ++axis) {
-    negative.at(axis) = log.couplings[axis][site] == '-' ? UINT32_MAX : 0;
-  }
-  return negative;
-}
-
 // One bit of each position's word.
 template <class Word>
 Spins spins_in(const std::vector<Word>& words, uint32_t bit, const std::vector<uint32_t>& positions) {
@@ -42,6 +29,18 @@ Spins spins_in(const std::vector<Word>& words, uint32_t bit, const std::vector<u
 }
 
 }  // namespace
+
+std::array<uint32_t, 4> negative_bonds(const Oplog& log, const Batch& block, uint32_t site) {
+  if (log.couplings.empty()) {
+    return shared_draw(log.disorder_seed.value_or(block.seed), block.first / kBlockSamples, site, 0,
+                       Purpose::couplings, 0);
+  }
+  std::array<uint32_t, 4> negative{};
+  for (size_t axis = 0; axis < log.couplings.size(); ++axis) {
+    negative.at(axis) = log.couplings[axis][site] == '-' ? UINT32_MAX : 0;
+  }
+  return negative;
+}
 
 std::vector<Link> links_of(const Oplog& log, const Batch& block) {
   const std::vector<uint32_t> positions = positions_of(log.lattice);

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <vector>
 
@@ -8,6 +9,8 @@
 // The way into a device's form of a block, and out of it. `block` is one Batch::block(kBlockSamples, number).
 namespace ketseal::temper {
 
+// By axis, the samples whose bond to the next site is -1.
+std::array<uint32_t, 4> negative_bonds(const Oplog& log, const Batch& block, uint32_t site);
 std::vector<Link> links_of(const Oplog& log, const Batch& block);
 Ladder starting_ladder(const Oplog& log, const Batch& block);
 // Whether its lists have the lengths that this op-log gives them.

@@ -108,6 +108,19 @@ def test_a_spot_check_is_partial_and_says_so(ketseal, ketseal_verify, kind):
     ketseal_verify(*VERIFY, "--spot", 63, status=1)
 
 
+def test_results_cannot_be_signed_under_another_temperature(ketseal, ketseal_verify):
+    sign_batch(ketseal, "temper", count=64)
+    text = (ketseal.folder / "r.oplog").read_text().replace('"beta":"0.5"', '"beta":"0.9"')
+    ketseal.write("r.oplog", text)
+    digest = {"sha256": hashlib.sha256(text.encode()).hexdigest()}
+    forge(ketseal.folder / "r.cert.json", lambda s: s["subject"][0].update(digest=digest), ketseal.folder / "k.key")
+    for options in ((), ("--spot", 1)):
+        assert "the op-log's beta 0.9 has" in ketseal_verify(*VERIFY, *options, status=1).stderr
+    for device in ((), ("--device", "cpu")):
+        assert "beta 0.9 has" in ketseal.json(*AUDIT, *device, status=1)["certificates"][1]["reason"]
+    assert "beta 0.9 has" in ketseal("temper", "r.oplog", status=2).stderr
+
+
 def test_only_a_full_replay_checks_the_totals(ketseal):
     sign_batch(ketseal, "temper", count=64)
     resign(ketseal, lambda predicate: predicate["sums"][1].update(energy="0"))
@@ -234,11 +247,16 @@ def test_the_policy_holds_for_both_kinds(ketseal, kind):
         assert len(ketseal.json(*AUDIT, *option, status=1)["certificates"][1]["objections"]) == 1
 
 
-def test_an_audit_heeds_the_source_of_shots(ketseal):
-    sign_batch(ketseal, "frames")
+@pytest.mark.parametrize(
+    ("kind", "copy", "text"), [("frames", "r.stim", CODE), ("temper", "r.couplings", BONDS)], ids=list(KINDS)
+)
+def test_an_audit_heeds_the_source(ketseal, kind, copy, text):
+    sign_batch(ketseal, kind)
+    assert (ketseal.folder / copy).read_text() == text
+    assert predicate_of(ketseal)["source"]["sha256"] == hashlib.sha256(text.encode()).hexdigest()
     ketseal(*AUDIT, "--withdrawn-release", predicate_of(ketseal)["source"]["release"], status=1)
-    ketseal.write("r.stim", "M 0\n")
-    assert ketseal.json(*AUDIT)["remarks"][0]["reason"] == "r.stim is not the source that was signed"
+    ketseal.write(copy, "M 0\n")
+    assert ketseal.json(*AUDIT)["remarks"][0]["reason"] == f"{copy} is not the source that was signed"
 
 
 @each_kind

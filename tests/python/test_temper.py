@@ -137,6 +137,19 @@ def test_a_disorder_seed_stands_in_for_the_seed_in_the_couplings_alone(ketseal):
     assert plain["state_digest"] == same["state_digest"] != other["state_digest"]
 
 
+def test_the_printed_couplings_are_those_of_the_sample(ketseal):
+    study = ketseal.json(*GLASS, "--seed", 3, "--first-sample", 33, "--samples", 40)
+    sample = (*GLASS, "--seed", 3, "--first-sample", study["min_sample"])
+    text = ketseal(*sample, "--print-couplings").stdout
+    spins = [int(sign + "1") for sign in study["min_spins"]]
+    bonds = [map(int, line.split()) for line in text.splitlines()]
+    energy = -sum(coupling * spins[i] * spins[j] for i, j, coupling in bonds) - sum(spins) / 3
+    assert energy == pytest.approx(study["min_energy"])
+    assert results(ketseal.json(*sample, "--couplings", ketseal.write("in.txt", text))) == results(
+        ketseal.json(*sample)
+    )
+
+
 def test_a_run_resumes_on_another_device_and_both_are_certified(ketseal, shim):  # noqa: F811
     ketseal("keygen", "k")
     run = (*GLASS, "--samples", 70, "--checkpoint", "saved")
@@ -164,6 +177,8 @@ def test_a_run_resumes_on_another_device_and_both_are_certified(ketseal, shim): 
         ((*GLASS, "--couplings", "in.txt", "--disorder-seed", 1), "not both"),
         ((*GLASS, "--first-sample", 2**37 - 1, "--samples", 2), "limit"),
         ((*GLASS, "--csv", "in.txt"), "--force"),
+        ((*GLASS, "--print-couplings"), "needs the run's --seed"),
+        ((*GLASS, "--print-couplings", "--seed", 1, "--samples", 2), "runs nothing"),
     ],
 )
 def test_refusals_name_their_cause(ketseal, arguments, cause):

@@ -5,6 +5,7 @@
 #include "compiler/temper/compiler.h"
 #include "oplog/temper/random_oplog.h"
 #include "oplog/temper/text.h"
+#include "verifier/temper/thresholds.h"
 
 namespace ketseal::temper {
 namespace {
@@ -94,6 +95,37 @@ TEST_CASE("thresholds are Boltzmann factors") {
   CHECK(log.temperatures[0].exchange ==
         std::vector<uint32_t>{3344923893, 2605029347, 1580030169, 581260615, 78665070, 1440801, 483});
   CHECK(log.temperatures[1].exchange.empty());
+}
+
+TEST_CASE("the verifier accepts the compiler's thresholds at every extreme") {
+  const std::vector<double> betas = {0, 1e-300, 1e-12, 1e-6, 0.1,         0.1000001,         1.0 / 3,
+                                     1, 2.7,    5.6,   40,   999.9999999, 999.9999999999999, 1000};
+  for (const Field field : {Field{0, 1}, Field{-2, 1}, Field{1, 3}, Field{33'000'000, 1},
+                            Field{-1, 11'000'000}, Field{4'000'001, 2'000'000}}) {
+    for (const Lattice& lattice : {Lattice{{4, 4}}, Lattice{{4, 4, 4}}}) {
+      const Oplog log = compile({.lattice = lattice, .field = field, .betas = betas, .sweeps = 1});
+      CHECK(verifier::threshold_fault(log).value_or("none") == "none");
+    }
+  }
+}
+
+TEST_CASE("the verifier refuses thresholds that are not those of the betas and the field") {
+  const std::string text = text_of(compiled(bonds()));
+  for (const Change& change : std::vector<Change>{
+           {"\"0.5\"", "\"0.5000001\"", "beta 0.5000001 has 41748680 as flips/0/0"},
+           {"[1,2]", "[-1,2]", "has 41748680 as flips/0/0, but with its field that beta gives 113484677"},
+           {"838544648", "838544649", "flips/1/1"},
+           {"3758096384]]", "3758096383]]", "flips/1/4"},
+           {"2605029347", "2605029346", "as exchange/1, but the step to beta 1 gives 2605029347"},
+           {",483]", "]", "has 0 as exchange/6"},
+           {",483]", ",483,0,1]", "has 1 as exchange/8"}}) {
+    const std::string fault =
+        verifier::threshold_fault(read(replaced(text, change.old, change.with))).value_or("none");
+    CHECK_MESSAGE(fault.find(change.fault) != std::string::npos, fault);
+  }
+  Oplog falling = read(text);
+  std::swap(falling.temperatures[0], falling.temperatures[1]);
+  CHECK(verifier::threshold_fault(falling) == "the op-log's betas must not fall, but 0.5 follows 1");
 }
 
 TEST_CASE("couplings are read as people save them") {
