@@ -1,3 +1,4 @@
+include(CMakeDependentOption)
 find_package(CLI11 REQUIRED)
 
 # What both programs share links neither the engine nor the compiler.
@@ -11,7 +12,17 @@ list(REMOVE_ITEM sources ${common} verify_main.cpp)
 add_executable(ketseal ${sources})
 target_link_libraries(ketseal PRIVATE cli_common ketseal_api)
 
-target_link_options(ketseal PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed) # See format.cpp.
+# Loading shared libraries would be half of a small job's time. Of OpenSSL, this takes only SHA-256; see
+# support/openssl.h and format.cpp.
+find_library(MPFR_ARCHIVE libmpfr.a)
+find_library(GMP_ARCHIVE libgmp.a)
+find_library(CRYPTO_ARCHIVE libcrypto.a)
+cmake_dependent_option(KETSEAL_QUICK_START "Link the C++ library, MPFR, GMP and SHA-256 into ketseal" ON
+                       "MPFR_ARCHIVE;GMP_ARCHIVE;CRYPTO_ARCHIVE" OFF)
+if(KETSEAL_QUICK_START)
+  target_link_options(ketseal PRIVATE -static-libstdc++ -static-libgcc LINKER:--as-needed)
+  target_link_libraries(ketseal PRIVATE ketseal_compiler ketseal_certs ${MPFR_ARCHIVE} ${GMP_ARCHIVE} ${CRYPTO_ARCHIVE})
+endif()
 
 add_executable(ketseal-verify verify_main.cpp)
 target_link_libraries(ketseal-verify PRIVATE cli_common)

@@ -11,6 +11,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/json.h"
+#include "support/openssl.h"
 
 namespace ketseal::cli {
 namespace {
@@ -30,7 +31,7 @@ std::string find_passphrase(bool ask_twice) {
                 "--passphrase-file FILE, or set KETSEAL_PASSPHRASE");
   }
   std::array<char, 1024> typed{};
-  if (EVP_read_pw_string(typed.data(), typed.size() - 1, "Passphrase: ", ask_twice ? 1 : 0) != 0) {
+  if (OPENSSL(EVP_read_pw_string)(typed.data(), typed.size() - 1, "Passphrase: ", ask_twice ? 1 : 0) != 0) {
     throw Error(ErrorKind::usage,
                 ask_twice ? "the passphrase was not typed twice alike" : "no passphrase was typed");
   }

@@ -89,7 +89,7 @@ std::string read_file(const fs::path& path, uint64_t max_bytes) {
     check_size(size);
     text.reserve(size);
   }
-  std::string piece(size_t{1} << 16, '\0');
+  std::string piece(std::clamp<size_t>(text.capacity(), BUFSIZ, size_t{1} << 16), '\0');
   while (std::feof(file.get()) == 0) {
     const size_t bytes = std::fread(piece.data(), 1, piece.size(), file.get());
     if (std::ferror(file.get()) != 0) throw file_error("read", path);

@@ -64,7 +64,7 @@ def packages(tmp_path_factory):
 
 def test_the_deb_and_the_tarball(packages, command):
     depends = Program("dpkg-deb", packages)("--field", *packages.glob("*.deb"), "Depends").stdout
-    assert "libmpfr" in depends and "libssl" in depends and "vulkan" not in depends and "-dev" not in depends
+    assert "libssl" in depends and "vulkan" not in depends and "-dev" not in depends
     expected = command.json("run", ROOT / "examples/bell.qasm")["state_digest"]
     for prefix in (packages / "deb/usr", packages / "tar"):
         installed = Program(prefix / "bin/ketseal", prefix / "share/doc/ketseal/examples")
