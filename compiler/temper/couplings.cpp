@@ -13,7 +13,7 @@
 namespace ketseal::temper {
 namespace {
 
-constexpr std::string_view kSpace = " \t";
+constexpr std::string_view kSeparators = " \t,;";  // Spreadsheets write commas or semicolons.
 
 class Reader {
  public:
@@ -31,7 +31,7 @@ class Reader {
       text.remove_prefix(std::min<size_t>(text.starts_with("\r\n") ? 2 : 1, text.size()));
       line_ = line.substr(0, line.find('#'));
       end_ = 0;
-      if (line_.find_first_not_of(kSpace) != std::string_view::npos) read_bond();
+      if (line_.find_first_not_of(kSeparators) != std::string_view::npos) read_bond();
     }
     require_every_bond();
     return std::move(signs_);
@@ -43,8 +43,8 @@ class Reader {
   }
 
   std::string_view next_word() {
-    start_ = std::min(line_.find_first_not_of(kSpace, end_), line_.size());
-    end_ = std::min(line_.find_first_of(kSpace, start_), line_.size());
+    start_ = std::min(line_.find_first_not_of(kSeparators, end_), line_.size());
+    end_ = std::min(line_.find_first_of(kSeparators, start_), line_.size());
     return line_.substr(start_, end_ - start_);
   }
 
@@ -67,7 +67,7 @@ class Reader {
     const double coupling = number_in<double>(next_word()).value_or(0);
     if (coupling != 1 && coupling != -1) expected("a coupling of 1 or -1");
     if (!next_word().empty()) expected("the end of the line");
-    const size_t first_word = line_.find_first_not_of(kSpace);
+    const size_t first_word = line_.find_first_not_of(kSeparators);
     for (uint32_t axis = 0; axis < lattice_.axes(); ++axis) {
       const bool forward = lattice_.next(one, axis) == other;
       if (!forward && lattice_.next(other, axis) != one) continue;
@@ -82,7 +82,9 @@ class Reader {
       return;
     }
     refuse(first_word,
-           fmt::format("sites {} and {} are not neighbours on the {} lattice", one, other, lattice_.name()));
+           fmt::format(
+               "sites {} and {} are not neighbours on the {} lattice, whose sites count from 0 along x first",
+               one, other, lattice_.name()));
   }
 
   void require_every_bond() const {

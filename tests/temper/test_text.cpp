@@ -133,6 +133,8 @@ TEST_CASE("couplings are read as people save them") {
       replaced(replaced(bonds(), "0 1 1\n", "\xef\xbb\xbf# i j J\r\n\r\n 1\t0.0e+00  -1.0 # é\r\n"),
                "15 3 1\n", "3 +15 -1");
   CHECK(compiled(text).couplings == std::vector<std::string>{"-+++++++++++++++", "+++++++++++++++-"});
+  CHECK(compiled(replaced(bonds(), "0 1 1\n0 4 1\n", "0,1,-1\n,,\n0; 4; -1;\n")).couplings ==
+        std::vector<std::string>(2, "-+++++++++++++++"));
 }
 
 TEST_CASE("faulty couplings are refused with their line and cause") {
@@ -148,6 +150,7 @@ TEST_CASE("faulty couplings are refused with their line and cause") {
            {"0 4 1", "0 4 0.5", "in:2:5: expected a coupling of 1 or -1, found \"0.5\""},
            {"0 4 1", "0 4", "in:2:4: expected a coupling of 1 or -1, found the end of the line"},
            {"0 4 1", "\r\n\r0 4 2", "in:4:5: expected a coupling"},
+           {"0 4 1", "0;4;1,5", "in:2:7: expected the end of the line, found \"5\""},
            {"0 4 1", "0 4 1 1", "in:2:7: expected the end of the line"}}) {
     check_refused([&] { compiled(replaced(bonds(), change.old, change.with)); }, change.fault);
   }
