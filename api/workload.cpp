@@ -21,24 +21,18 @@ double products_per_amplitude(const Gate& gate, int64_t one) {
 Workload workload_of(const Oplog& log, const TileShape& shape) {
   const Header& header = log.header;
 
-  const auto is_gate = [&](size_t op) {
-    return op < log.ops.size() && std::holds_alternative<Gate>(log.ops[op]);
-  };
   Workload work;
   uint64_t live = 0;
   const auto live_share = [&] { return std::ldexp(1, -static_cast<int>(header.qubits - count_bits(live))); };
-  for (size_t first = 0, last = 0; first < log.ops.size(); first = last + 1) {
-    for (last = first; is_gate(last);) ++last;
-    for (const Pass& pass : plan_passes(log.ops, first, last, shape)) {
-      for (size_t op = pass.first; op < pass.last; ++op) {
-        const auto& gate = std::get<Gate>(log.ops[op]);
-        live |= mask_of(gate.targets);
-        work.products_per_amplitude += live_share() * products_per_amplitude(gate, header.one());
-      }
-      work.gates += pass.last - pass.first;
-      work.bytes_moved += 2 * live_share() * static_cast<double>(header.state_bytes());
-      ++work.passes;
+  for (const Pass& pass : plan_passes(log.ops, 0, log.ops.size(), shape)) {
+    for (size_t op = pass.first; op < pass.last; ++op) {
+      const auto& gate = std::get<Gate>(log.ops[op]);
+      live |= mask_of(gate.targets);
+      work.products_per_amplitude += live_share() * products_per_amplitude(gate, header.one());
     }
+    work.gates += pass.last - pass.first;
+    work.bytes_moved += 2 * live_share() * static_cast<double>(header.state_bytes());
+    ++work.passes;
   }
   return work;
 }

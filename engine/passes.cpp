@@ -8,8 +8,11 @@ std::vector<Pass> plan_passes(const std::vector<Op>& ops, size_t first, size_t l
   const uint64_t low = deposit(low_bits(shape.low_qubits), shape.within);
   std::vector<Pass> passes;
   for (size_t op = first; op < last; ++op) {
-    const uint64_t targets = mask_of(std::get<Gate>(ops[op]).targets);
-    if (passes.empty() || count_bits(passes.back().tile | targets) > shape.qubits ||
+    const auto* gate = std::get_if<Gate>(&ops[op]);
+    if (gate == nullptr) continue;
+    const uint64_t targets = mask_of(gate->targets);
+    if (passes.empty() || passes.back().last != op ||
+        count_bits(passes.back().tile | targets) > shape.qubits ||
         op - passes.back().first == shape.max_ops) {
       passes.push_back({op, op, low});
     }

@@ -22,8 +22,8 @@ struct TileShape {
   size_t max_ops = SIZE_MAX;
 };
 
-// Cuts the gates from `first` up to `last` into the fewest passes, in order. A tile with room to spare is
-// filled with the lowest other qubits.
+// Cuts the gates from `first` up to `last` into the fewest passes, in order. Any other op lies between
+// passes. A tile with room to spare is filled with the lowest other qubits.
 std::vector<Pass> plan_passes(const std::vector<Op>& ops, size_t first, size_t last, const TileShape& shape);
 
 }  // namespace ketseal

@@ -36,12 +36,7 @@ std::vector<Stage> rank_stages(const Oplog& log, const ShardShape& shape) {
 std::vector<Pass> rank_passes(const Oplog& log, const Stage& stage, size_t first, size_t last,
                               TileShape tiles) {
   tiles.within = stage.local;
-  std::vector<Pass> passes;
-  for (size_t end = first; first < last; first = end + 1) {
-    for (end = first; end < last && std::holds_alternative<Gate>(log.ops[end]);) ++end;
-    std::ranges::copy(plan_passes(log.ops, first, end, tiles), std::back_inserter(passes));
-  }
-  return passes;
+  return plan_passes(log.ops, first, last, tiles);
 }
 
 }  // namespace ketseal

@@ -112,7 +112,7 @@ std::set<Marginal> heaviest(const State<Part>& state, uint64_t measured, size_t 
       } while (rest != 0);
       index = next_subset(index, inner);
     }
-    state.peers.add_up(weights, ~(measured / state.size()));
+    state.peers.add_up(std::span(weights), ~(measured / state.size()));
     index = deposit(first, inner);
     for (const Wide& weight : weights) {
       offer({weight, (state.start() & measured) | index});

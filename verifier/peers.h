@@ -36,21 +36,17 @@ struct Peers {
 
   // Sums each value over the peers whose numbers differ from this one's only in the bits of `among`.
   template <class Value>
-  void add_up(std::vector<Value>& values, uint64_t among = UINT64_MAX) const {
+  void add_up(std::span<Value> values, uint64_t among = UINT64_MAX) const {
     for (uint64_t step = 1; step < count; step *= 2) {
       if ((among & step) == 0) continue;
-      std::vector<Value> theirs = values;
+      std::vector<Value> theirs(values.begin(), values.end());
       trade(number ^ step, std::span(theirs));
       for (size_t k = 0; k < values.size(); ++k) values[k] += theirs[k];
     }
   }
 
   Wide sum(Wide value) const {
-    for (uint64_t step = 1; step < count; step *= 2) {
-      Wide theirs = value;
-      trade(number ^ step, std::span(&theirs, 1));
-      value += theirs;
-    }
+    add_up(std::span(&value, 1));
     return value;
   }
 

@@ -149,7 +149,7 @@ class Replayer {
       for (uint64_t k = first; k < last; ++k)
         indices[k] = sampler.index_for(draw(job_.request.seed, group.shots[k], 0, Purpose::readout));
     });
-    state_.peers.add_up(indices);
+    state_.peers.add_up(std::span(indices));
     in_chunks(indices.size(), state_.threads, [&](uint64_t first, uint64_t last) {
       for (uint64_t k = first; k < last; ++k)
         job_.readout.write(job_.outcomes[group.shots[k]], end.bits, indices[k]);
