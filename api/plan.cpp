@@ -39,6 +39,10 @@ double bytes_sent_by(const std::vector<Exchange>& exchanges, uint64_t live, cons
 
 }  // namespace
 
+double checkpoint_bytes(const Header& header) {
+  return kCheckpointBytesPerLeaf * static_cast<double>(header.leaves());
+}
+
 Plan plan_run(const Oplog& log, uint64_t ranks) {
   const Header& header = log.header;
   const ShardShape shape = rank_shape(header, ranks);
@@ -48,7 +52,7 @@ Plan plan_run(const Oplog& log, uint64_t ranks) {
             .memory_bytes = static_cast<double>(cpu::Addressing(shard).bytes()) + kProgramBytes +
                             kBytesPerOwnLeaf * static_cast<double>(shard.leaves()) +
                             kOplogCopies * oplog_bytes(log),
-            .checkpoint_bytes = kCheckpointBytesPerLeaf * static_cast<double>(header.leaves())};
+            .checkpoint_bytes = checkpoint_bytes(header)};
 
   const TileShape tiles = open_cpu({})->tile_shape(shard);
   const std::vector<Stage> stages = rank_stages(log, shape);

@@ -18,6 +18,8 @@ struct Plan {
   double bytes_sent = 0;        // By all ranks together; exactly Traffic::bytes_for_gates.
 };
 
+double checkpoint_bytes(const Header& header);
+
 // Allocates no state. Throws a usage error if there cannot be that many ranks.
 Plan plan_run(const Oplog& log, uint64_t ranks);
 

@@ -11,7 +11,7 @@ MIB = 2**20
 
 
 def ranks(bench: Bench, options: Namespace) -> Iterator[Table]:
-    """Whole jobs, the start of mpirun included. The limit on a rank's memory is its shard, 10% and 128 MiB."""
+    """Whole jobs, of which MPI's start and end are a part. A rank may take its shard, 10% and 128 MiB."""
     table = Table("Two ranks of one thread against one process with two threads")
     ketseal, launcher, peaks = bench.programs / "ketseal", (*MPIRUN, "-np", RANKS), bench.scratch / "peaks"
     for qubits in options.qubits:
@@ -27,13 +27,16 @@ def ranks(bench: Bench, options: Namespace) -> Iterator[Table]:
             require(spread["state_digest"] == bench.ask(alone)["state_digest"], f"{family}: the digests differ")
             require(spread["bytes_sent"] == plan["bytes_sent"], f"{family}: the ranks sent other than was planned")
 
-            best = bench.best({"alone": bench.process(alone), "spread": bench.process([*launcher, *rank])})
+            jobs = {"alone": alone, "spread": [*launcher, *rank], "empty": [*launcher, rank[0], "--version"]}
+            best = bench.best({name: bench.process(job) for name, job in jobs.items()})
             table.add(
                 {
                     "circuit": f"{family} {qubits}",
                     "threads, s": best["alone"],
                     "ranks, s": best["spread"],
                     "ratio": best["spread"] / best["alone"],
+                    "an empty job, s": best["empty"],
+                    "ratio less that": (best["spread"] - best["empty"]) / best["alone"],
                     "peak of a rank, MiB": max(map(int, peaks.read_text().split())) / 1024,
                     "limit, MiB": 1.1 * plan["shard_bytes"] / MIB + 128,
                     "planned, MiB": plan["bytes_sent"] / MIB,

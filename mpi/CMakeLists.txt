@@ -5,6 +5,7 @@ if(NOT KETSEAL_MPI)
   return()
 endif()
 find_package(MPI REQUIRED COMPONENTS CXX)
+set_target_properties(MPI::MPI_CXX PROPERTIES IMPORTED_GLOBAL TRUE) # For the manual, in packaging/.
 
 # Its commands are those of `ketseal`, compiled once.
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)

@@ -49,11 +49,14 @@ uint64_t Server::ranks_here(uint64_t ranks) const {
       std::ranges::count_if(world_.node().ranks, [&](unsigned one) { return one < ranks; }));
 }
 
-void Server::require_room(uint64_t bytes, unsigned ranks, const std::string& what) const {
+void Server::require_room(uint64_t bytes, double checkpoint_bytes, unsigned ranks,
+                          const std::string& what) const {
   if (device_ && device_->info().implementation.device_type == "discrete_gpu") return;
   const uint64_t here = ranks_here(ranks);
-  require_memory(static_cast<double>(bytes) * static_cast<double>(here),
-                 fmt::format("a node with {} of the {} shards of {}", here, ranks, what));
+  const double besides = world_.rank() == 0 ? checkpoint_bytes : 0;
+  require_memory(static_cast<double>(bytes) * static_cast<double>(here) + besides,
+                 fmt::format("a node with {} of the {} shards of {}{}", here, ranks, what,
+                             besides > 0 ? ", and a checkpoint's tables," : ""));
 }
 
 void Server::open(const Oplog& log, DeviceOptions options) {

@@ -19,8 +19,9 @@ class Server {
  public:
   explicit Server(World& world) : world_(world) {}
 
-  // Throws a memory error unless each of the first `ranks` ranks on this node can have so many bytes.
-  void require_room(uint64_t bytes, unsigned ranks, const std::string& what) const;
+  // Throws a memory error unless each of the first `ranks` ranks on this node can have so many bytes, and
+  // rank 0 those for a checkpoint besides.
+  void require_room(uint64_t bytes, double checkpoint_bytes, unsigned ranks, const std::string& what) const;
 
   // Opens this rank's device for its part of the op-log. Where `options.device` is a list, ranks take turns.
   void open(const Oplog& log, DeviceOptions options);

@@ -90,6 +90,7 @@ class SpreadState final : public State {
     for (const std::vector<Wide>& shares : team_.call<&Shard::term_sums>(number_, placed_flips, placed_signs))
       std::ranges::transform(sums, shares, sums.begin(), std::plus());
     pair_up();
+    relay_signals();
     return sums;
   }
 
@@ -273,7 +274,8 @@ class SpreadState final : public State {
 
   // A signal that reached only another rank stops the run as if it had come here.
   void relay_signals() {
-    const std::vector<int> signals = team_.call<&Server::caught_signal>();
+    if (!job_.stops_gently) return;
+    const std::vector<int> signals = team_.call_everyone<&Server::caught_signal>();
     if (const int signal = std::ranges::max(signals); signals.front() != signal)
       static_cast<void>(std::raise(signal));
   }
@@ -291,7 +293,8 @@ class SpreadState final : public State {
 std::unique_ptr<State> start_state(Job& job) {
   const Header& header = job.log.header;
   // Every rank looks before any allocates.
-  job.team.call<&Server::require_room>(header.state_bytes() / job.team.size(), job.team.size(),
+  job.team.call<&Server::require_room>(header.state_bytes() / job.team.size(), job.checkpoint_bytes,
+                                       job.team.size(),
                                        fmt::format("{} qubits at width {}", header.qubits, header.width));
   auto state = std::make_unique<SpreadState>(job);
   state->start();

@@ -15,7 +15,9 @@ struct Job {
   const Oplog& log;
   ShardShape shape;
   std::vector<Stage> stages;
-  TileShape tiles;  // Of rank 0's device.
+  TileShape tiles;              // Of rank 0's device.
+  bool stops_gently = false;    // The ranks defer signals.
+  double checkpoint_bytes = 0;  // What rank 0 needs beside its shard.
   Traffic traffic;
   uint64_t states_made = 0;
 };

@@ -78,17 +78,24 @@ void Team::pass_on(std::string_view order, unsigned ranks) {
   }
 }
 
-std::vector<std::string> Team::order(std::optional<unsigned> rank, size_t call, std::string arguments) {
-  if (!in_step_) throw Error(ErrorKind::device, "the ranks have fallen out of step");
+void Team::require_in_step() const {
+  if (!in_step_) throw Error(ErrorKind::device, "a rank did not answer");
+}
+
+std::vector<std::string> Team::order(Ranks ranks, size_t call, std::string arguments) {
+  require_in_step();
   const Handler& handler = kHandlers.at(call);
-  put(arguments, Envelope{call, rank ? 0 : size_});
-  const unsigned first = rank.value_or(0), last = rank ? first + 1 : size_;
+  const auto [first, last] = ranks;
+  put(arguments, Envelope{call, last});
   std::vector<std::string> answers(last - first);
   std::exception_ptr failure;
 
-  in_step_ = size_ == 1;
-  if (first > 0) world_.send(first, Tag::order, arguments);
-  if (!rank) pass_on(arguments, size_);
+  in_step_ = last == 1;
+  if (first > 0) {
+    world_.send(first, Tag::order, arguments);
+  } else {
+    pass_on(arguments, last);
+  }
   try {
     if (first == 0) answers[0] = handler.answer(server_, arguments);
   } catch (const std::exception&) {

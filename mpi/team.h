@@ -70,13 +70,16 @@ class Team {
   // Throws nothing but what MPI's start does.
   Team();
 
-  const World& world() const { return world_; }
+  World& world() { return world_; }
   Server& own() { return server_; }
 
   // On every rank but 0: answers calls until it is dismissed.
   void serve();
   // On rank 0: lets the others go. If they cannot be reached, it ends the job with this exit status.
   void dismiss(int status);
+
+  // Throws if an earlier call was given up.
+  void require_in_step() const;
 
   // Calls go to this many ranks, from 0 up.
   unsigned size() const { return size_; }
@@ -85,14 +88,32 @@ class Team {
   // Gives the answers in the order of the ranks, or throws the error of the lowest rank that has one.
   template <auto kMethod>
   auto call(const auto&... arguments) {
-    return call_on<kMethod>(std::nullopt, arguments...);
+    return call_ranks<kMethod>({0, size_}, arguments...);
   }
 
-  // The same on one rank, if one is named.
+  // The same on the idle ranks too.
   template <auto kMethod>
-  auto call_on(std::optional<unsigned> rank, const auto&... arguments) {
+  auto call_everyone() {
+    return call_ranks<kMethod>({0, world_.size()});
+  }
+
+  // The same on one rank.
+  template <auto kMethod>
+  auto call_on(unsigned rank, const auto&... arguments) {
+    return call_ranks<kMethod>({rank, rank + 1}, arguments...);
+  }
+
+ private:
+  // One rank, or all from 0 up to `last`.
+  struct Ranks {
+    unsigned first = 0;
+    unsigned last = 0;
+  };
+
+  template <auto kMethod>
+  auto call_ranks(Ranks ranks, const auto&... arguments) {
     using Call = Signature<decltype(kMethod)>;
-    std::vector<std::string> answers = order(rank, call_number<kMethod>(), Call::pack_call(arguments...));
+    std::vector<std::string> answers = order(ranks, call_number<kMethod>(), Call::pack_call(arguments...));
     if constexpr (!std::is_void_v<typename Call::Result>) {
       std::vector<typename Call::Result> results;
       for (std::string& answer : answers) {
@@ -104,8 +125,7 @@ class Team {
     }
   }
 
- private:
-  std::vector<std::string> order(std::optional<unsigned> rank, size_t call, std::string arguments);
+  std::vector<std::string> order(Ranks ranks, size_t call, std::string arguments);
   void pass_on(std::string_view order, unsigned ranks);
 
   World world_;

@@ -21,6 +21,8 @@ constexpr size_t kPieceBytes = size_t{1} << 22;
 // waited so far, which bounds both the delay and the processor time that waiting costs.
 constexpr std::chrono::microseconds kEagerWait{500}, kLongestSleep{1000};
 constexpr int kWaitPerSleep = 16;
+// Well within the second that mpirun leaves between SIGTERM and SIGKILL.
+constexpr std::chrono::milliseconds kLongWait{200};
 
 int to_int(auto number) {
   return static_cast<int>(number);
@@ -162,6 +164,7 @@ void World::wait_until(const std::function<bool()>& done) {
       const std::function<void(std::string_view)> heed = std::exchange(on_alarm, nullptr);
       heed(receive(static_cast<unsigned>(status.MPI_SOURCE), Tag::alarm));
     } else {
+      if (on_long_wait && waited > kLongWait) on_long_wait();
       std::this_thread::sleep_for(std::min<Clock::duration>(waited / kWaitPerSleep, kLongestSleep));
     }
   }

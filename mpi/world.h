@@ -44,6 +44,8 @@ class World {
 
   // If set, it takes any message under Tag::alarm that comes during a wait, and throws.
   std::function<void(std::string_view)> on_alarm;
+  // If set, it is called again and again once a wait has become long, and may throw.
+  std::function<void()> on_long_wait;
 
   // Ends every rank, wherever it stands.
   [[noreturn]] static void abort(int status);

@@ -1,6 +1,7 @@
 """Any number of ranks gives what one process gives. All ranks run on this machine."""
 
 import contextlib
+import gzip
 import json
 import os
 import random
@@ -50,21 +51,27 @@ class Cluster:
         return spread
 
     @contextlib.contextmanager
-    def saving(self, ranks, *run):
-        """Gives mpirun and the process id of each rank, once the run has saved a checkpoint."""
+    def writing(self, pattern, ranks, *run, **settings):
+        """Gives mpirun and the process id of each rank, once the run has written to a file of that name."""
         noting = ("sh", "-c", 'echo $$ > pid$OMPI_COMM_WORLD_RANK; exec "$@"', "sh")
-        words = ("mpirun", *self.command(ranks, noting), *run, "--checkpoint", "saved", "--checkpoint-every", 0)
+        words = ("mpirun", *self.command(ranks, noting, **settings), *run)
         folder, pipe = self.ketseal.folder, subprocess.PIPE
-        saved = folder / "saved/run.checkpoint"
-        earlier = saved.exists() and saved.stat().st_mtime_ns
+
+        def written():
+            return {file.stat().st_mtime_ns for file in folder.glob(pattern)}
+
+        earlier = written()
         with subprocess.Popen(map(str, words), cwd=folder, stdout=pipe, stderr=pipe, text=True) as mpirun:
             try:
-                while not saved.exists() or saved.stat().st_mtime_ns == earlier:
+                while written() <= earlier:
                     assert mpirun.poll() is None, mpirun.communicate()
                     time.sleep(0.002)
                 yield mpirun, [int((folder / f"pid{rank}").read_text()) for rank in range(ranks)]
             finally:
                 mpirun.terminate()
+
+    def saving(self, ranks, *run):
+        return self.writing("saved/run.checkpoint", ranks, *run, "--checkpoint", "saved", "--checkpoint-every", 0)
 
 
 @pytest.fixture
@@ -146,6 +153,12 @@ def test_dynamic_circuits(ketseal, cluster, ranks, width):
     cluster.agrees(ranks, file, "--width", width, *asked)
 
 
+def test_a_compiled_circuit_that_is_large_enough_to_start_sparse(ketseal, cluster):
+    ghz = "h q[3]; for int i in [4:20] { cx q[i - 1], q[i]; t q[i]; }"
+    file = ketseal.write("in.qasm", f"{QASM3}qubit[21] q; {ghz} ry(0.7) q; cx q[20], q[0]; rx(0.2) q[19];")
+    assert cluster.agrees(2, file, "--shots", 100, "--seed", 1, "--observable", "X20*Y19")["bytes_sent"] > 0
+
+
 def test_the_lowest_overflow_is_reported_whichever_rank_meets_it(ketseal, cluster):
     gates = [([[[1, 0], [1, 0]]], {"targets": [q]}) for q in range(17)]
     gates += [([[[1.5]]], {"targets": [], "controls": list(range(17))})] * 2 + [([[[1.5]]], {"targets": []})] * 2
@@ -177,8 +190,9 @@ def test_a_small_state_leaves_ranks_idle(ketseal, cluster):
         (3, 16, (), 2, "found 3 ranks, expected a power of two"),
         (2, 16, ("--device", "cpu,vulkan:99"), 3, "rank 1 on "),
         (2, 50, (), 3, "a node with 2 of the 2 shards of 50 qubits at width 32 needs 8 PiB"),
+        (2, 50, ("--checkpoint", "saved"), 3, "at width 32, and a checkpoint's tables, needs 8.01 PiB"),
     ],
-    ids=["ranks", "device", "memory"],
+    ids=["ranks", "device", "memory", "checkpoint"],
 )
 def test_a_job_that_cannot_work_is_refused_once(ketseal, cluster, ranks, qubits, options, status, message):
     file = ketseal.write("in.oplog", oplog(qubits, 32, []))
@@ -211,6 +225,29 @@ def test_a_run_survives_a_killed_rank_and_a_signal_on_other_numbers_of_ranks(ket
     alone, resumed = ketseal.json(*run), cluster(8, *run, "--checkpoint", "saved", *SIGNING)
     assert {key: resumed[key] for key in alone} == alone
     assert resumed["bytes_sent"] > 0 and not list((ketseal.folder / "saved").glob("*"))
+
+
+def test_a_signal_to_an_idle_rank_saves_the_run(ketseal, cluster):
+    file = ketseal.write("in.qasm", chain(16, 30, "c[0] = measure q[15];"))
+    with cluster.saving(4, "run", file, "--shots", 20) as (mpirun, ranks):
+        os.kill(ranks[3], signal.SIGUSR1)
+        told = mpirun.communicate(timeout=60)[1]
+    assert "using 2 of 4 ranks" in told and "the same command resumes" in told
+
+
+def test_a_killed_rank_leaves_no_part_of_a_state_file(ketseal, cluster):
+    run = ("run", ketseal.write("in.qasm", chain(24, 1)), "--state", "r.npy", *SIGNING)
+    with cluster.writing(".ketseal-*", 2, *run, odls_base_sigkill_timeout="1") as (mpirun, ranks):
+        os.kill(ranks[1], signal.SIGKILL)
+        assert "rank 1" in mpirun.communicate(timeout=60)[1] and mpirun.returncode != 0
+    assert not [*ketseal.folder.glob("r.*"), *ketseal.folder.glob(".ketseal-*")]
+
+
+def test_it_is_installed_with_a_man_page(ketseal):
+    Program("cmake", ketseal.folder)("--install", PROGRAMS, "--component", "mpi", "--prefix", "here")
+    page = gzip.decompress((ketseal.folder / "here/share/man/man1/ketseal-mpi.1.gz").read_bytes()).decode()
+    assert "mpirun or srun" in page and ".SS \\&run" in page and ".SS \\&verify" in page
+    assert (ketseal.folder / "here/bin/ketseal-mpi").exists()
 
 
 def test_only_ketseal_mpi_links_mpi():
