@@ -108,6 +108,30 @@ TEST_CASE("channels share clocks, and the rarest keep their weight") {
   CHECK(gap_of(clocks.clocks[2], 0) == 0);
 }
 
+TEST_CASE("the verifier's clocks agree with the engine's, at the very edges") {
+  Oplog log;
+  for (const double probability :
+       {0.0, 1e-300, 1e-12, 0x1p-20, 1.1e-6, 1e-3, 1.5e-3, 0.25, 0.5, 1 - 0x1p-40, 1.0})
+    log.channels.push_back(uniform_channel(1, false, std::array{1U, 2U, 3U}, probability));
+  const Clocks engine = clocks_of(log);
+  const PlainClocks plain(log.channels);
+  for (size_t number = 0; number < log.channels.size(); ++number) {
+    const Channel& channel = log.channels[number];
+    const Thinning& thinning = engine.channels[number];
+    REQUIRE(plain.of_channel[number] == thinning.clock);
+    const Clock& clock = engine.clocks[thinning.clock];
+    const PlainClock& own = plain.clocks[thinning.clock];
+    for (const uint64_t quiet : clock.quiet) {
+      for (const uint64_t uniform : {quiet - 2, quiet - 1, quiet})
+        CHECK(own.gap(uniform) == gap_of(clock, uniform));
+    }
+    for (size_t k = 0; k < channel.outcomes.size(); ++k) {
+      CHECK(own.outcome(channel, thinning.thresholds.at(k) - 1) == &channel.outcomes[k]);
+      CHECK(own.outcome(channel, thinning.thresholds.at(k)) != &channel.outcomes[k]);
+    }
+  }
+}
+
 TEST_CASE("errors come at their rates") {
   for (const double probability : {0.0, 1e-4, 0.02, 0.7, 1.0}) {
     const uint64_t trips = probability < 0.01 ? 4000 : 100, bits = 1024 * trips;

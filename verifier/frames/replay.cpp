@@ -59,7 +59,7 @@ class Candidates {
     uint64_t choice = 0;
   };
 
-  Candidates(const Clocks& clocks, uint32_t clock, uint64_t seed, uint64_t group)
+  Candidates(const PlainClocks& clocks, uint32_t clock, uint64_t seed, uint64_t group)
       : clock_(clocks.clocks[clock]), clock_number_(clock), seed_(seed), group_(group) {
     draw_next(0);
   }
@@ -78,11 +78,11 @@ class Candidates {
  private:
   void draw_next(uint64_t from) {
     const Uint128 block = noise_block(seed_, group_, clock_number_, number_++);
-    position_ = from + gap_of(clock_, static_cast<uint64_t>(block));
+    position_ = from + clock_.gap(static_cast<uint64_t>(block));
     choice_ = static_cast<uint64_t>(block >> 65);
   }
 
-  const Clock& clock_;
+  const PlainClock& clock_;
   uint32_t clock_number_;
   uint64_t seed_, group_;
   uint64_t number_ = 0, site_ = 0, position_ = 0, choice_ = 0;
@@ -91,8 +91,8 @@ class Candidates {
 // How each shot of one group differs from the reference sample. Bit k of every word belongs to shot k.
 class Group {
  public:
-  Group(const Oplog& log, const Request& request, const Totals& totals, const Clocks& clocks, uint64_t seed,
-        uint64_t group)
+  Group(const Oplog& log, const Request& request, const Totals& totals, const PlainClocks& clocks,
+        uint64_t seed, uint64_t group)
       : log_(log),
         request_(request),
         clocks_(clocks),
@@ -182,12 +182,10 @@ class Group {
 
   // Calls happen(the shot's bit, flips) for each outcome at the channel's next site.
   void draw_site(uint64_t channel, const auto& happen) {
-    const Thinning& thinning = clocks_.channels[channel];
-    const std::vector<Outcome>& outcomes = log_.channels[channel].outcomes;
-    while (const auto candidate = streams_[thinning.clock].next_in_site()) {
-      size_t k = 0;
-      while (k < outcomes.size() && thinning.thresholds[k] <= candidate->choice) ++k;
-      if (k < outcomes.size()) happen(uint64_t{1} << candidate->shot, outcomes[k].flips);
+    const uint32_t clock = clocks_.of_channel[channel];
+    while (const auto candidate = streams_[clock].next_in_site()) {
+      if (const Outcome* outcome = clocks_.clocks[clock].outcome(log_.channels[channel], candidate->choice))
+        happen(uint64_t{1} << candidate->shot, outcome->flips);
     }
   }
 
@@ -214,7 +212,7 @@ class Group {
 
   const Oplog& log_;
   const Request& request_;
-  const Clocks& clocks_;
+  const PlainClocks& clocks_;
   uint64_t seed_, group_;
   std::vector<Candidates> streams_;
   std::vector<uint64_t> frame_, records_, detectors_, observables_;
@@ -228,20 +226,20 @@ ReplayCost replay_cost(const Oplog& log, const Request& request) {
   const auto real = [](uint64_t count) { return static_cast<double>(count); };
   const Totals totals = validate(log);
   const Shape shape = shape_of(log, totals, request);
-  const Clocks clocks = clocks_of(log);
+  const PlainClocks clocks(log.channels);
 
   // A seed may give more candidates than the mean, but no search finds one that gives twice as many and 64.
   double draws = real(log.qubits + totals.collapses + kGroupShots * clocks.clocks.size());
   for (size_t k = 0; k < log.channels.size(); ++k)
-    draws += 2 * real(kGroupShots * totals.sites[k]) * real(clocks.clocks[clocks.channels[k].clock].rate) *
-             0x1p-32;
+    draws +=
+        2 * real(kGroupShots * totals.sites[k]) * real(clocks.clocks[clocks.of_channel[k]].rate()) * 0x1p-32;
   const double group_work = kStepWork * real(totals.steps + log.observables) + kDrawWork * draws;
   const uint64_t words = pauli_x(log.qubits) + totals.lookback + log.observables + 3 * shape.bits();
 
   ReplayCost cost = {
       .setup_work = kDrawWork * real(kMaxOutcomes * log.channels.size()),
       .block_work = real(shape.block_shots()) * (group_work / kGroupShots + real(shape.bits()) / 4),
-      .setup_bytes = real(2 * sizeof(Thinning) * log.channels.size()),
+      .setup_bytes = real(2 * sizeof(uint32_t) * log.channels.size()),
       .block_bytes = real(sizeof(uint64_t) * words + shape.block_shots() * shape.row_bytes())};
   if (needs_reference(request)) {
     const double rows = 2.0 * log.qubits, row_words = log.qubits / 64.0 + 1;
@@ -257,7 +255,7 @@ Replay::Replay(const Oplog& log, Request request, std::stop_token stop)
       stop_(std::move(stop)),
       totals_(validate(log)),
       shape_(shape_of(log, totals_, request_)),
-      clocks_(clocks_of(log)),
+      clocks_(log.channels),
       reference_(needs_reference(request_) ? reference_sample(log, stop_)
                                            : std::vector<bool>(shape_.bits())) {}
 

@@ -6,6 +6,7 @@
 
 #include "oplog/frames/draws.h"
 #include "oplog/frames/oplog.h"
+#include "verifier/frames/clocks.h"
 
 // The plain reading of specs/frames.md. It shares no code with the engine or the kernels.
 namespace ketseal::frames {
@@ -36,7 +37,7 @@ class Replay {
   std::stop_token stop_;
   Totals totals_;
   Shape shape_;
-  Clocks clocks_;
+  PlainClocks clocks_;
   std::vector<bool> reference_;
 };
 
