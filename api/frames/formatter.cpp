@@ -14,11 +14,12 @@ ShotFormatter::ShotFormatter(const ShotSampler& sampler, const Batch& batch, con
       sink_(sink),
       in_order_(layout.format, columns_of(shape_, part_), sink, layout.observables_first) {
   // As text, a piece of long rows would take many times its own memory.
-  constexpr uint64_t kLargestBlockBytes = uint64_t{1} << 21;
-  const bool is_canonical = layout.format == shots::Format::b8 && part_ == ShotPart::all;
+  constexpr uint64_t kLongestRowBytes = 2048;
+  const bool is_canonical =
+      layout.format == shots::Format::b8 && part_ == ShotPart::all && !layout.observables_first;
   const bool splits_groups = layout.format == shots::Format::ptb64 && batch.first % shots::kGroupShots != 0;
   if (is_canonical || splits_groups || sampler.slots() == 1 || batch.blocks(shape_.block_shots()) == 1 ||
-      shape_.row_bytes() * shape_.block_shots() > kLargestBlockBytes) {
+      shape_.row_bytes() > kLongestRowBytes) {
     return;
   }
   for (unsigned slot = 0; slot < sampler.slots(); ++slot)

@@ -1,6 +1,7 @@
 #include "engine/frames/pieces.h"
 
 #include <algorithm>
+#include <bit>
 #include <condition_variable>
 #include <mutex>
 #include <optional>
@@ -67,11 +68,6 @@ class Turns {
   bool abandoned_ = false;
 };
 
-uint64_t blocks_in_piece(const Shape& shape, const Pieces::Sizes& sizes) {
-  const uint64_t shots = std::min(sizes.bytes / std::max<uint64_t>(shape.row_bytes(), 1), sizes.shots);
-  return std::max<uint64_t>(shots / shape.block_shots(), 1);
-}
-
 }  // namespace
 
 Pieces::Pieces(const Shape& shape, const Sizes& sizes, unsigned threads, std::stop_token stop)
@@ -79,8 +75,17 @@ Pieces::Pieces(const Shape& shape, const Sizes& sizes, unsigned threads, std::st
       sizes_(sizes),
       threads_(std::max(threads, 1U)),
       stop_(std::move(stop)),
-      piece_shots_(blocks_in_piece(shape, sizes) * shape.block_shots()),
+
       buffers_(slots()) {}
+
+uint64_t Pieces::piece_shots_of(const Batch& batch, uint64_t pass_shots) const {
+  constexpr uint64_t kMostPassBytes = uint64_t{1} << 26;
+  const uint64_t row_bytes = std::max<uint64_t>(shape_.row_bytes(), 1), block = shape_.block_shots();
+  // Blocks of long rows are small. Several make up a pass, if memory allows and no thread is left idle.
+  const uint64_t pass = std::min({pass_shots, std::bit_floor(kMostPassBytes / row_bytes),
+                                  std::bit_ceil(std::min(batch.count / threads_, pass_shots))});
+  return std::max({std::min(sizes_.bytes / row_bytes, sizes_.shots) / block * block, pass, block});
+}
 
 std::byte* Pieces::room_for(const Batch& shots, unsigned slot) {
   const uint64_t size = shots.blocks(kGroupShots) * kGroupShots * shape_.row_bytes() + sizes_.slack;
@@ -90,13 +95,13 @@ std::byte* Pieces::room_for(const Batch& shots, unsigned slot) {
   return buffer.bytes.get() + shots.first % kGroupShots * shape_.row_bytes();
 }
 
-void Pieces::run(const Batch& batch, const Fill& fill, const Consumer& consumer) {
+void Pieces::run(const Batch& batch, const Fill& fill, const Consumer& consumer, uint64_t pass_shots) {
   constexpr uint64_t kShots = uint64_t{1} << 63;
   if (batch.first > kShots || batch.count > kShots - batch.first)
     throw Error(ErrorKind::limit, "shots are numbered below the limit of 2^63");
-  const uint64_t pieces = batch.blocks(piece_shots_);
+  const uint64_t piece_shots = piece_shots_of(batch, pass_shots), pieces = batch.blocks(piece_shots);
   const auto threads = static_cast<unsigned>(std::min<uint64_t>(threads_, pieces));
-  const uint64_t piece_bytes = std::min(piece_shots_, batch.count) * shape_.row_bytes();
+  const uint64_t piece_bytes = std::min(piece_shots, batch.count) * shape_.row_bytes();
   require_memory(static_cast<double>(threads * (sizes_.thread_bytes + (threads > 1 ? 2 : 1) * piece_bytes)),
                  "sampling");
 
@@ -105,7 +110,7 @@ void Pieces::run(const Batch& batch, const Fill& fill, const Consumer& consumer)
     try {
       while (const auto turn = turns.take(static_cast<unsigned>(thread))) {
         heed(stop_);
-        const Batch shots = batch.block(piece_shots_, turn->number);
+        const Batch shots = batch.block(piece_shots, turn->number);
         std::byte* rows = room_for(shots, turn->slot);
         if (shape_.bits() > 0) fill(shots, rows);
         const Piece piece = {shots, {rows, shots.count * shape_.row_bytes()}, turn->slot};

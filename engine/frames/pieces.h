@@ -16,7 +16,7 @@ class Pieces {
   using Fill = std::function<void(const Batch& shots, std::byte* rows)>;
 
   struct Sizes {
-    uint64_t bytes = 0;  // A piece has no more of these, unless it is one block.
+    uint64_t bytes = 0;  // A piece has no more of these, unless it is one block or one pass.
     uint64_t shots = 0;
     uint64_t slack = 0;
     uint64_t thread_bytes = 0;  // What filling takes besides.
@@ -26,7 +26,8 @@ class Pieces {
 
   // A thread goes on to a second piece while its first waits for its turn.
   unsigned slots() const { return 2 * threads_; }
-  void run(const Batch& batch, const Fill& fill, const Consumer& consumer);
+  // `pass_shots` is a power of two, for a `fill` that takes nearly as long for fewer shots as for so many.
+  void run(const Batch& batch, const Fill& fill, const Consumer& consumer, uint64_t pass_shots = 1);
 
  private:
   struct Buffer {
@@ -34,13 +35,13 @@ class Pieces {
     uint64_t size = 0;
   };
 
+  uint64_t piece_shots_of(const Batch& batch, uint64_t pass_shots) const;
   std::byte* room_for(const Batch& shots, unsigned slot);
 
   Shape shape_;
   Sizes sizes_;
   unsigned threads_;
   std::stop_token stop_;
-  uint64_t piece_shots_;
   std::vector<Buffer> buffers_;
 };
 

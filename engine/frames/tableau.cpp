@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "oplog/frames/oplog.h"
@@ -94,6 +95,13 @@ bool Tableau::measure(uint32_t qubit) {
     if ((row.chunks & turn.chunks) != 0) apply(turn, row);
   }
   return false;
+}
+
+bool Tableau::operator==(const Tableau& other) const {
+  return std::ranges::equal(rows_, other.rows_, [&](const Row& own, const Row& theirs) {
+    return (own.phase - theirs.phase) % 4 == 0 &&
+           std::equal(words_of(own), words_of(own) + row_words_, other.words_of(theirs));
+  });
 }
 
 inline void Tableau::apply(const Turn& turn, Row& row) {

@@ -20,11 +20,19 @@ class Tableau {
   void pauli(uint32_t pauli);
   // In the Z basis. An outcome that would be random is 0.
   bool measure(uint32_t qubit);
+  // Stops keeping this row up. No gate may follow on its qubit, nor a measurement if it is the row of Z.
+  void forget(uint32_t pauli) { rows_[pauli].chunks = 0; }
+
+  // What a copy or a comparison goes through.
+  size_t words() const { return words_.size(); }
+  // Whether U is the same, and not only the state. Both have as many qubits, and have forgotten no row.
+  bool operator==(const Tableau& other) const;
 
  private:
   // Of 64 qubits.
   struct Word {
     uint64_t x = 0, z = 0;
+    bool operator==(const Word&) const = default;
   };
 
   // i^phase X^x Z^z. Rows of local circuits are mostly zeros, so each says which of its 64 chunks are not.
@@ -37,6 +45,7 @@ class Tableau {
   struct Turn;
 
   Word* words_of(const Row& row) { return &words_[row.place * row_words_]; }
+  const Word* words_of(const Row& row) const { return &words_[row.place * row_words_]; }
 
   void multiply(Row& row, const Row& by);
   void apply(const Turn& turn, Row& row);

@@ -1,8 +1,10 @@
 #include <atomic>
+#include <cfenv>
 #include <map>
 #include <thread>
 
 #include "engine/cpu/cpu.h"
+#include "engine/frames/reference.h"
 #include "support/error.h"
 #include "tests/frames/against_replay.h"
 
@@ -39,6 +41,65 @@ TEST_CASE("the reference sample of many qubits is the replay's") {
   log.qubits *= 601;
   for (Op& op : log.ops) std::ranges::for_each(op.targets, [](uint32_t& qubit) { qubit *= 601; });
   check_against_replay(*device, {log, {}}, {1, 0, 64});
+}
+
+TEST_CASE("a reference sample with folded loops is the replay's") {
+  const auto device = open_cpu({});
+  for (uint32_t seed = 0; seed < 150; ++seed) {
+    INFO("seed ", seed);
+    Oplog log = random_oplog(seed, {2 + seed % 4, 4 + seed % 20});
+    std::erase_if(log.ops, [](const Op& op) { return op.kind >= Kind::noise && op.kind <= Kind::otherwise; });
+    const std::vector<Op> body = log.ops;
+    // A counter in the records, whose cycle the tableau does not show. It changes records of earlier trips.
+    const std::vector<Op> counter = {{Kind::reset, {0}},
+                                     {Kind::feedback, {1, pauli_x(0), 2 + seed % 3, pauli_x(0)}},
+                                     {Kind::measure, {0}},
+                                     {Kind::reset, {0}},
+                                     {Kind::invert, {1 + seed % 5}}};
+    log.ops = {{Kind::pad, {}, 4}, {Kind::repeat, {}, 1 + seed % 3}, {Kind::repeat, {}, 200 + seed}};
+    if (seed % 5 != 0) log.ops.insert(log.ops.end(), body.begin(), body.end());
+    if (seed % 2 == 0) log.ops.insert(log.ops.end(), counter.begin(), counter.end());
+    log.ops.insert(log.ops.end(), {{Kind::end}, {Kind::h, {1}}, {Kind::end}, {Kind::measure, {0, 1}}});
+    log.ops.insert(log.ops.end(), body.begin(), body.end());
+    check_against_replay(*device, {log, {}}, {1, 0, 1});
+  }
+}
+
+TEST_CASE("the reference sample does not go through every trip") {
+  for (const uint64_t trips : {uint64_t{1} << 37, (uint64_t{1} << 37) + 1}) {
+    const Oplog log = {
+        .qubits = 1,
+        .ops = {{Kind::repeat, {}, trips}, {Kind::pauli, {pauli_x(0)}}, {Kind::end}, {Kind::measure, {0}}}};
+    CHECK(reference_row({log, {}}, shape_of(log, {})) == std::vector{trips % 2});
+  }
+}
+
+TEST_CASE("long rows come a whole pass at a time, unless that leaves threads idle") {
+  const Oplog log = coin_flips(0.001, 131080);
+  const auto pieces = [&](unsigned threads, uint64_t shots) {
+    const auto device = open_cpu({.threads = threads});
+    unsigned count = 0;
+    device->start_sampler({log, {}})->sample({1, 0, shots}, {.deliver = [&](const Piece&) { ++count; }});
+    return count;
+  };
+  CHECK(pieces(1, 1024) == 2);
+  CHECK(pieces(4, 512) == 4);
+  check_against_replay(*open_cpu({.threads = 2}), {log, {}}, {1, 400, 300});
+}
+
+TEST_CASE("estimated gaps are the exact ones in every rounding mode") {
+  for (const std::string& instructions : cpu_instruction_sets()) {
+    const auto device = open_cpu({.threads = 1, .instruction_set = instructions});
+    for (const int mode : {FE_DOWNWARD, FE_UPWARD, FE_TOWARDZERO}) {
+      for (const double probability : {1.0, 0.5, 0.01}) {
+        INFO(instructions, ", mode ", mode, ", p = ", probability);
+        const Oplog log = coin_flips(probability, 100);
+        REQUIRE(std::fesetround(mode) == 0);
+        check_against_replay(*device, {log, {}}, {5, 0, 512});
+        std::fesetround(FE_TONEAREST);
+      }
+    }
+  }
 }
 
 TEST_CASE("estimated gaps are the exact ones at every rate") {

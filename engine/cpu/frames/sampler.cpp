@@ -15,6 +15,7 @@ using frames::Method;
 // Finding the effects takes about as long as frames take for this many shots, on one thread.
 constexpr uint64_t kShotsForTables = 8192;
 constexpr uint64_t kPieceShots = 32768;
+constexpr uint64_t kPassShots = kFrameGroups * kGroupShots;
 
 frames::Pieces::Sizes sizes_of(const FrameProgram& program, const frames::Tuning& tuning) {
   const uint64_t columns =
@@ -62,10 +63,11 @@ class CpuSampler final : public frames::Sampler {
 
   void sample(const Batch& batch, const frames::Consumer& consumer) override {
     // However few its shots, a batch costs frames one pass over the ops.
-    shots_before_tables_ -= std::min(shots_before_tables_, std::max(batch.count, kFrameGroups * kGroupShots));
+    shots_before_tables_ -= std::min(shots_before_tables_, std::max(batch.count, kPassShots));
     if (!settled_ && shots_before_tables_ == 0) try_tables();
     pieces_.run(
-        batch, [this](const Batch& shots, std::byte* rows) { fill(shots, rows); }, consumer);
+        batch, [this](const Batch& shots, std::byte* rows) { fill(shots, rows); }, consumer,
+        method() == Method::frames ? kPassShots : 1);
   }
 
  private:
