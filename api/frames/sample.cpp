@@ -32,6 +32,10 @@ std::vector<Stream> streams_of(const SampleOptions& options) {
 void check_shots(const SampleOptions& options, std::span<const Stream> streams) {
   check_batch({.first = options.first_shot, .count = options.shots});
   if (options.signing && options.shots == 0) throw Error(ErrorKind::usage, "signing needs at least one shot");
+  if (options.signing && options.observables_first && options.output.format != shots::Format::dets) {
+    throw Error(ErrorKind::usage,
+                "a certificate cannot vouch for a file whose observables come first; append them");
+  }
   for (const Stream& stream : streams) {
     if (stream.output.format != shots::Format::ptb64 || options.shots % shots::kGroupShots == 0) continue;
     throw Error(ErrorKind::usage,

@@ -25,7 +25,7 @@ struct SampleOptions {
   std::optional<uint64_t> seed;  // By default a new one, of which the monitor gets a note.
   ShotOutput output;
   std::optional<ShotOutput> observables_output;  // If given, it takes the observables from `output`.
-  bool observables_first = false;                // On a line of the format `dets`.
+  bool observables_first = false;                // In `output`. Only with `dets` can such shots be signed.
   std::optional<Signing> signing;                // The source's copy is BASE.stim.
   Overwrite overwrite = Overwrite::never;        // For the files that signing writes.
   std::vector<std::filesystem::path> in_use;     // Other files that no output may replace.

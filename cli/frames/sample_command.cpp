@@ -151,7 +151,8 @@ class SampleCommand : public ShotsCommand {
         "sample", "Sample the measurements of a noisy Clifford circuit, as Stim does",
         {{"--skip_reference_sample", "", "Give which results differ from a shot with no noise",
           flag_into(skip_reference_, true)},
-         {"--skip_loop_folding", "", "Has no effect; Stim takes it", [](const std::string&) {}}},
+         {"--skip_loop_folding", "", "Has no effect, since folding changes no shot",
+          [](const std::string&) {}}},
         {"sample --in code.stim --shots 1000 --seed 7",
          "sample --in code.stim --shots 1000 --out_format b8 --out shots.b8 --key lab.key --cert shots"});
   }
@@ -169,6 +170,8 @@ class DetectCommand : public ShotsCommand {
         "detect", "Sample the detectors and observables of a noisy Clifford circuit, as Stim does",
         {{"--append_observables", "", "Put the observables after each shot's detectors",
           flag_into(append_, true)},
+         {"--prepend_observables", "", "Put them before the detectors, which Stim has deprecated",
+          flag_into(prepend_, true)},
          {"--obs_out", "FILE", "Write the observables here; it is replaced", text_into(observables_)},
          {"--obs_out_format", "FORMAT", "The format of --obs_out (default: 01)",
           format_into(observables_format_)}},
@@ -178,19 +181,21 @@ class DetectCommand : public ShotsCommand {
 
  private:
   void complete(SampleOptions& options) const override {
-    if (append_ && observables_) {
-      throw Error(ErrorKind::usage,
-                  "found both --append_observables and --obs_out, expected one place for the observables");
+    const int places = int{append_} + int{prepend_} + int{observables_.has_value()};
+    if (places > 1) {
+      throw Error(
+          ErrorKind::usage,
+          "expected one place for the observables: --append_observables, --prepend_observables or --obs_out");
     }
     // Stim's `dets` names the observables unasked, and then puts them first.
-    const bool unasked = options.output.format == shots::Format::dets && !append_ && !observables_;
-    options.observables_first = unasked;
-    options.request.output = append_ || observables_ || unasked ? frames::Output::detectors_and_observables
-                                                                : frames::Output::detectors;
+    const bool unasked = options.output.format == shots::Format::dets && places == 0;
+    options.observables_first = prepend_ || unasked;
+    options.request.output =
+        places > 0 || unasked ? frames::Output::detectors_and_observables : frames::Output::detectors;
     if (observables_) options.observables_output = output_to(observables_, observables_format_);
   }
 
-  bool append_ = false;
+  bool append_ = false, prepend_ = false;
   std::optional<fs::path> observables_;
   shots::Format observables_format_ = shots::Format::text01;
 };

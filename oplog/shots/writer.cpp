@@ -30,6 +30,25 @@ Writer::Writer(Format format, const Columns& columns, Sink sink, bool observable
       buffer_(kPieceBytes + kRoomBytes, '\0') {}
 
 void Writer::write(const Rows& rows) {
+  if (!observables_first_ || format_ == Format::dets) return write_in_format(rows);
+  for (size_t shot = 0; shot < rows.count; shot += kGroupShots)
+    write_in_format(with_observables_first(rows.shots(shot, std::min(rows.count - shot, kGroupShots))));
+}
+
+Rows Writer::with_observables_first(const Rows& rows) {
+  const size_t bytes = row_bytes(rows.bits);
+  const uint64_t before = rows.bits - columns_.observables;
+  reordered_.assign(rows.count * bytes, 0);
+  for (size_t shot = 0; shot < rows.count; ++shot) {
+    for_each_one(rows, shot, [&](uint64_t one) {
+      const uint64_t place = one < before ? one + columns_.observables : one - before;
+      reordered_[shot * bytes + place / 8] |= 1U << place % 8;
+    });
+  }
+  return whole_rows(reordered_.data(), rows.count, rows.bits);
+}
+
+void Writer::write_in_format(const Rows& rows) {
   switch (format_) {
     case Format::text01: return write_01(rows);
     case Format::b8: return write_b8(rows);

@@ -12,7 +12,7 @@ namespace ketseal::shots {
 // Writes shots byte for byte as Stim does, and gives them to the sink in large pieces.
 class Writer {
  public:
-  // With `observables_first`, a line of `dets` names its observables before its detectors.
+  // With `observables_first`, each shot's observables are written before its detectors.
   Writer(Format format, const Columns& columns, Sink sink, bool observables_first = false);
 
   // Takes the next shots, which have the columns' bits.
@@ -21,6 +21,8 @@ class Writer {
   void finish();
 
  private:
+  void write_in_format(const Rows& rows);
+  Rows with_observables_first(const Rows& rows);
   void write_01(const Rows& rows);
   void write_b8(const Rows& rows);
   void write_r8(const Rows& rows);
@@ -44,6 +46,7 @@ class Writer {
   size_t used_ = 0;
   std::vector<uint8_t> group_;  // The rows of a ptb64 group that is not whole yet.
   size_t group_shots_ = 0;
+  std::vector<uint8_t> reordered_;
 };
 
 }  // namespace ketseal::shots

@@ -237,7 +237,7 @@ def certain_circuit(detectors, ones):
 def test_the_commands_write_stims_bytes(ketseal, form, monkeypatch):
     monkeypatch.chdir(ketseal.folder)
     commands = [["sample"], ["sample", "--skip_reference_sample"], ["detect"], ["detect", "--append_observables"]]
-    commands.append(["detect", "--obs_out", "obs", "--obs_out_format", form])
+    commands += [["detect", "--prepend_observables"], ["detect", "--obs_out", "obs", "--obs_out_format", form]]
     for text in (certain_circuit(1021, {0, 255, 511, 512, 766}), certain_circuit(0, set()), "H 0"):
         ketseal.write("in.stim", "X 1\n" + text)
         for command in commands:

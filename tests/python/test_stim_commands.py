@@ -62,6 +62,13 @@ def test_parts_of_a_run_join_up(ketseal):
     assert parts[0] == "".join(parts[1:])
 
 
+@pytest.mark.parametrize("threads", [1, 3])
+def test_observables_can_come_first(ketseal, threads):
+    words = ("detect", "--in", "c.stim", "--seed", 5, "--shots", 70001, "--threads", threads)
+    due = [line[-1] + line[:-1] for line in ketseal(*words, "--append_observables").stdout.split()]
+    assert ketseal(*words, "--prepend_observables").stdout.split() == due
+
+
 def test_sweep_bits(ketseal):
     text = "CX sweep[0] 0 sweep[7] 1\nYCZ 2 sweep[9]\nM 0 1 2"
     assert ketseal("sample", "--sweep", "9,7", "--sweep", "7,100", input=text, stdin=None).stdout == "011\n"
@@ -98,6 +105,8 @@ def test_signed_shots_verify(ketseal, ketseal_verify, source):
         (f"sample --in c.stim --out old --first-shot {2**63 - 1} --shots 2", "below 2^63"),
         ("sample --in c.stim --json", "share the standard output"),
         ("detect --in c.stim --append_observables --obs_out old", "one place for the observables"),
+        ("detect --in c.stim --append_observables --prepend_observables", "one place for the observables"),
+        ("detect --in c.stim --prepend_observables --key k.key --cert r --out old", "observables come first"),
         ("detect --in c.stim --out old --obs_out /dev/full", "No space left"),
         ("detect --in c.stim --out old --obs_out no/folder", "cannot write no/folder"),
         ("sample --in c.stim --out /dev/full --key k.key --cert r", "No space left"),
