@@ -37,7 +37,7 @@ def annealer(bonds: dict[tuple[int, int], int], field: float, seed: int) -> Time
     """Times the sampling alone, over the same range of betas. Its energy has the other sign."""
     couplings = {bond: -coupling for bond, coupling in bonds.items()}
     model = dimod.BinaryQuadraticModel.from_ising(dict.fromkeys(range(SITES), -field), couplings)
-    sampler = SimulatedAnnealingSampler()  # type: ignore[no-untyped-call]
+    sampler = SimulatedAnnealingSampler()
     return timed(lambda: sampler.sample(model, num_reads=1, num_sweeps=ANNEALER_SWEEPS, beta_range=BETAS, seed=seed))
 
 

@@ -18,6 +18,7 @@
 #include <vector>
 
 #include "api/monitor.h"
+#include "oplog/shots/format.h"
 #include "support/error.h"
 
 // The private module ketseal._core: the library's records and functions, one for one.
@@ -27,7 +28,12 @@ namespace nb = nanobind;
 
 void bind_circuits(nb::module_& module);
 void bind_runs(nb::module_& module);
+void bind_frames(nb::module_& module);
+void bind_temper(nb::module_& module);
 void bind_evidence(nb::module_& module);
+
+// Throws a usage error unless one of Stim's formats has this name.
+shots::Format shot_format(const std::string& name);
 
 // Messages quote the user's files, which need not be UTF-8.
 inline nb::str text_of(std::string_view bytes) {

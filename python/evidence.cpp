@@ -70,8 +70,7 @@ Verification verify_file(const Path& certificate, const VerifyOptions& options,
 
 ShotFile shot_file(const Path& path, const std::optional<std::string>& format) {
   if (!format) return {path};
-  if (const auto named = shots::format_named(*format)) return {path, named};
-  throw Error(ErrorKind::usage, "found '" + *format + "', expected " + std::string(shots::kFormatNames));
+  return {path, shot_format(*format)};
 }
 
 Certification certify_device(const Signing& signing, const RunOptions& run, bool require_hardware) {

@@ -57,5 +57,7 @@ NB_MODULE(_core, module) {
       .value("always", ketseal::Overwrite::always);
   bind_circuits(module);
   bind_runs(module);
+  bind_frames(module);
+  bind_temper(module);
   bind_evidence(module);
 }

@@ -4,7 +4,7 @@
 >>> ketseal.sample("OPENQASM 3; qubit[2] q; x q[0];", shots=10)
 {'01': 10}
 
-Qiskit's backend, sampler and estimator are in `ketseal.qiskit`.
+Qiskit's backend, sampler and estimator are in `ketseal.qiskit`, and the sampler for sinter is in `ketseal.sinter`.
 """
 
 from ketseal import _core
@@ -13,23 +13,30 @@ from ketseal._evidence import Audit, Certification, Finding, Keys, Verification,
 from ketseal._program import Program, compile
 from ketseal._result import Device, Expectation, Result
 from ketseal._run import devices, expectation, run, sample, statevector
+from ketseal._samplers import DetectorSampler, MeasurementSampler, compile_detector_sampler, compile_sampler
+from ketseal._temper import Tempering, temper
 
 __version__ = _core.version()
 
 __all__ = [
     "Audit",
     "Certification",
+    "DetectorSampler",
     "Device",
     "Error",
     "Expectation",
     "Finding",
     "Keys",
+    "MeasurementSampler",
     "Program",
     "Result",
+    "Tempering",
     "Verification",
     "audit",
     "certify",
     "compile",
+    "compile_detector_sampler",
+    "compile_sampler",
     "devices",
     "expectation",
     "keygen",
@@ -37,5 +44,6 @@ __all__ = [
     "run",
     "sample",
     "statevector",
+    "temper",
     "verify",
 ]

@@ -32,6 +32,24 @@ def device_options(device: str, threads: int | None) -> _core.DeviceOptions:
     return filled(_core.DeviceOptions(), device=device, threads=threads)
 
 
+def overwrite(force: bool) -> _core.Overwrite:
+    return _core.Overwrite.always if force else _core.Overwrite.never
+
+
+def signing_of(
+    key: PathLike | None,
+    base: PathLike | None,
+    conformance: PathLike | None,
+    passphrase: str | None,
+    named: str = "out",
+) -> _core.Signing | None:
+    """`named` is what the caller's own argument for the base is called."""
+    if key is None and base is None and conformance is None:
+        return None
+    if key is None or base is None:
+        raise Error("usage", f"signing needs both key and {named}")
+    return _core.Signing(key, base, conformance, passphrase)
+
+
 def run_options(device: str, threads: int | None, force: bool = False, **fields: object) -> _core.RunOptions:
-    overwrite = _core.Overwrite.always if force else _core.Overwrite.never
-    return filled(_core.RunOptions(), device=device_options(device, threads), overwrite=overwrite, **fields)
+    return filled(_core.RunOptions(), device=device_options(device, threads), overwrite=overwrite(force), **fields)

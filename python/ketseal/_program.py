@@ -4,7 +4,7 @@ from typing import Any, Protocol
 
 from ketseal import _core
 from ketseal._error import Error
-from ketseal._options import PathLike, filled
+from ketseal._options import PathLike, filled, overwrite
 
 
 class QiskitCircuit(Protocol):
@@ -49,7 +49,7 @@ class Program:
 
     def save(self, path: PathLike, *, force: bool = False) -> None:
         """Writes the op-log. Only with `force` does it replace another file."""
-        self._program.save(path, _core.Overwrite.always if force else _core.Overwrite.never)
+        self._program.save(path, overwrite(force))
 
     def __repr__(self) -> str:
         return f"<ketseal.Program: {self.qubits} qubits, {self.ops} ops, width {self.width}>"

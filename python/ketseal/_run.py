@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from ketseal import _core
 from ketseal._error import Error
-from ketseal._options import PathLike, run_options
+from ketseal._options import PathLike, run_options, signing_of
 from ketseal._program import Circuit, Program, program_of
 from ketseal._result import Device, Expectation, Result, device_of
 
@@ -67,8 +67,7 @@ def run(
         device: "auto", "cpu", "vulkan", "vulkan:N" or "vulkan:NAME". It changes no result.
         threads: By default one for each processor. It changes no result.
     """
-    if (key is None) != (out is None) or (conformance is not None and key is None):
-        raise Error("usage", "signing needs both key and out")
+    signing = signing_of(key, out, conformance, passphrase)
     if isinstance(observables, str) or hasattr(observables, "num_qubits"):
         raise Error("usage", "observables: found one observable, expected a list of them")
     program = program_of(circuit)
@@ -82,7 +81,7 @@ def run(
         likely=likely,
         amplitudes=[str(operator.index(index)) for index in amplitudes],
         observables=[observable_of(observable, program.qubits) for observable in observables],
-        signing=None if key is None or out is None else _core.Signing(key, out, conformance, passphrase),
+        signing=signing,
     )
     return Result(_core.run(program, options))
 
