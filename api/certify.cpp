@@ -25,9 +25,9 @@ void write_text(const fs::path& path, const std::string& text, Overwrite overwri
 }
 
 // Its name holds its digest, so that it never replaces another failure.
-fs::path leave_oplog(const fs::path& base, const Oplog& log) {
-  fs::path path = with_suffix(base, fmt::format(".failure-{:.8}.oplog", oplog_digest(log)));
-  write_text(path, conformance::text_of(log), Overwrite::never);
+fs::path leave_oplog(const fs::path& base, const std::string& text) {
+  fs::path path = with_suffix(base, fmt::format(".failure-{:.8}.oplog", to_hex(Sha256().add(text).finish())));
+  write_text(path, text, Overwrite::never);
   return path;
 }
 
@@ -74,7 +74,9 @@ Certification certify(const conformance::Target& target, const CertifyOptions& o
     write_text(*options.junit, junit_xml("ketseal certify " + info.id, report.checks), options.overwrite);
   if (report.failure) {
     if (const auto& smallest = report.failure->smallest)
-      done.failing_oplog = leave_oplog(options.base, smallest->log);
+      done.failing_oplog = leave_oplog(options.base, conformance::text_of(smallest->log));
+    if (const auto& batch = report.failure->batch)
+      done.failing_oplog = leave_oplog(options.base, conformance::text_of(batch->work));
     return done;
   }
   write_text(certificate, seal(to_json(report.statement), key), options.overwrite);

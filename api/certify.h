@@ -17,7 +17,7 @@ struct CertifyOptions {
   std::filesystem::path key;
   Passphrase passphrase;
   std::filesystem::path base;                  // Of BASE.cert.json, and of the op-log that a failure leaves.
-  std::optional<std::filesystem::path> junit;  // A report, which is replaced if it exists.
+  std::optional<std::filesystem::path> junit;  // A report.
   std::optional<uint64_t> seed;                // By default the system draws one.
   bool require_hardware = false;               // Refuses any device but a GPU.
   Overwrite overwrite = Overwrite::never;

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <chrono>
+#include <fstream>
 #include <map>
 #include <memory>
 
@@ -37,6 +38,16 @@ std::vector<Question> questions(const ConformOptions& options) {
   for (const auto& [calls, log] : standard_gate_tests())
     all.push_back({make_case("gates/" + calls.back().name, "", text_of(log)), calls});
   return all;
+}
+
+// Nothing is lost by replacing an earlier report, or by writing to a device or a pipe.
+Overwrite junit_overwrite(const std::filesystem::path& path, const ConformOptions& options) {
+  std::error_code missing;
+  if (std::filesystem::is_other(path, missing)) return Overwrite::always;
+  std::string start(128, ' ');
+  std::ifstream(path).read(start.data(), std::ssize(start));
+  const bool is_report = start.starts_with("<?xml") && start.find("<testsuite") != std::string::npos;
+  return is_report ? Overwrite::always : options.overwrite;
 }
 
 void check_kind(const Declaration& declaration, const ConformOptions& options) {
@@ -103,7 +114,8 @@ ConformReport judge_all(const Declaration& declaration, const ConformOptions& op
   }
   if (options.junit) {
     const std::string xml = junit_xml("ketseal conform " + declaration.name, checks);
-    write_files({{*options.junit, [&](const Sink& sink) { sink(xml); }}}, Overwrite::always);
+    write_files({{*options.junit, [&](const Sink& sink) { sink(xml); }}},
+                junit_overwrite(*options.junit, options));
   }
   return report;
 }
@@ -190,7 +202,9 @@ bool ConformReport::conforms() const {
 
 ConformReport conform_by_command(const std::vector<std::string>& command, const ConformOptions& options) {
   if (command.empty()) throw Error(ErrorKind::usage, "found no command to test");
-  if (options.junit) check_outputs({{*options.junit}}, {command.begin(), command.end()}, Overwrite::always);
+  if (options.junit)
+    check_outputs({{*options.junit}}, {command.begin(), command.end()},
+                  junit_overwrite(*options.junit, options));
   Conversation conversation(command, options.timeout);
   return judge_all(conversation.declaration(), options, [&](const Question& question) {
     const Case& test = question.test;
@@ -203,19 +217,18 @@ ConformReport conform_by_command(const std::vector<std::string>& command, const 
   });
 }
 
-uint64_t export_requests(const std::filesystem::path& path, const ConformOptions& options,
-                         Overwrite overwrite) {
+uint64_t export_requests(const std::filesystem::path& path, const ConformOptions& options) {
   const std::vector<Question> all = questions(options);
   const auto write = [&](const Sink& sink) {
     for (const auto& [test, calls] : all) sink(request_line(test.name, test.text, test.request, calls));
   };
-  check_outputs({{path, write}}, {}, overwrite);
-  write_files({{path, write}}, overwrite);
+  check_outputs({{path, write}}, {}, options.overwrite);
+  write_files({{path, write}}, options.overwrite);
   return all.size();
 }
 
 ConformReport conform_by_file(const std::filesystem::path& path, const ConformOptions& options) {
-  if (options.junit) check_outputs({{*options.junit}}, {path}, Overwrite::always);
+  if (options.junit) check_outputs({{*options.junit}}, {path}, junit_overwrite(*options.junit, options));
   const std::string text = read_file(path, kAnswerFileBytes);
   const std::vector<NumberedLine> lines = filled_lines(without_bom(text));
   if (lines.empty())

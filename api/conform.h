@@ -17,7 +17,9 @@ struct ConformOptions {
   // With one, the cases are the standard gates and the answers are floats. Otherwise they are the vectors.
   std::optional<double> tolerance;
   double timeout = 30;                         // In seconds, for each line of a command.
-  std::optional<std::filesystem::path> junit;  // A report, which is replaced if it exists.
+  std::optional<std::filesystem::path> junit;  // A report, which may replace an earlier one.
+  Overwrite overwrite =
+      Overwrite::never;  // For any other file that is in its way, or in that of the requests.
 };
 
 struct ConformResult {
@@ -39,8 +41,7 @@ struct ConformReport {
 ConformReport conform_by_command(const std::vector<std::string>& command, const ConformOptions& options);
 
 // The same through files: one of requests, whose number is returned, and one of the answers to them.
-uint64_t export_requests(const std::filesystem::path& path, const ConformOptions& options,
-                         Overwrite overwrite);
+uint64_t export_requests(const std::filesystem::path& path, const ConformOptions& options);
 ConformReport conform_by_file(const std::filesystem::path& path, const ConformOptions& options);
 
 }  // namespace ketseal

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "certs/run_statement.h"
+#include "oplog/frames/oplog.h"
 #include "support/json.h"
 
 // A request and its results in the JSON of a run certificate, which the vectors share.
@@ -13,6 +14,8 @@ std::string to_json(const Request& request, bool seeded);
 std::string to_json(const ResultRecord& results);
 
 Request read_request(JsonValue json);
+frames::Request read_shot_request(JsonValue json);
+Batch read_batch(JsonValue json);
 // Other fields of the object are the caller's to refuse.
 ResultRecord read_results(JsonValue json);
 

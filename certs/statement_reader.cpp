@@ -169,17 +169,6 @@ RunStatement read_run(JsonValue root) {
   return statement;
 }
 
-Batch read_batch(JsonValue json) {
-  json.allow_only({"seed", "first", "count"});
-  const Batch batch = {json["seed"].uint64_string(), json["first"].uint64_string(),
-                       json["count"].uint64_string()};
-  constexpr uint64_t kNumbers = uint64_t{1} << 63;
-  if (batch.first >= kNumbers) json["first"].expected("a number below 2^63");
-  if (batch.count == 0 || batch.count > kNumbers - batch.first)
-    json["count"].expected("a count from 1 to 2^63 - first");
-  return batch;
-}
-
 Digest read_part_digest(JsonValue json) {
   const std::string hex = read_digest(json);
   Digest digest{};
@@ -190,12 +179,11 @@ Digest read_part_digest(JsonValue json) {
 ShotsRecord read_shots(JsonValue predicate) {
   predicate.allow_only(
       {"implementations", "source", "conformance", "batch", "parts", "shots_digest", "request", "shape"});
-  const JsonValue request = predicate["request"], shape = predicate["shape"];
-  request.allow_only({"output", "skip_reference", "sweep"});
+  const frames::Request request = read_shot_request(predicate["request"]);
+  const JsonValue shape = predicate["shape"];
   shape.allow_only({"measurements", "detectors", "observables"});
   return {
-      {read_named<frames::Output>(request["output"], kOutputNames), request["skip_reference"].boolean(),
-       read_list(request["sweep"], [](JsonValue bit) { return bit.uint32(); })},
+      request,
       {read_count(shape["measurements"]), read_count(shape["detectors"]), read_count(shape["observables"])}};
 }
 
@@ -300,6 +288,23 @@ AuditStatement read_audit(JsonValue root) {
 }
 
 }  // namespace
+
+Batch read_batch(JsonValue json) {
+  json.allow_only({"seed", "first", "count"});
+  const Batch batch = {json["seed"].uint64_string(), json["first"].uint64_string(),
+                       json["count"].uint64_string()};
+  constexpr uint64_t kNumbers = uint64_t{1} << 63;
+  if (batch.first >= kNumbers) json["first"].expected("a number below 2^63");
+  if (batch.count == 0 || batch.count > kNumbers - batch.first)
+    json["count"].expected("a count from 1 to 2^63 - first");
+  return batch;
+}
+
+frames::Request read_shot_request(JsonValue json) {
+  json.allow_only({"output", "skip_reference", "sweep"});
+  return {read_named<frames::Output>(json["output"], kOutputNames), json["skip_reference"].boolean(),
+          read_list(json["sweep"], [](JsonValue bit) { return bit.uint32(); })};
+}
 
 Request read_request(JsonValue json) {
   json.allow_only({"seed", "shots", "memory", "likely", "amplitudes", "observables"});

@@ -68,6 +68,23 @@ std::string tuning_words(const DeviceOptions& options) {
   return words;
 }
 
+// Of the command that makes the case's shots or samples.
+std::string batch_words(const conformance::BatchCase& test, const std::string& oplog) {
+  const auto [seed, first, count] = test.batch;
+  const auto* sampling = std::get_if<conformance::Sampling>(&test.work);
+  if (sampling == nullptr)
+    return fmt::format("temper {} --seed {} --first-sample {} --samples {}", oplog, seed, first, count);
+  const auto& [output, skip_reference, sweep] = sampling->request;
+  std::string words =
+      fmt::format("{} --in {} --seed {} --first-shot {} --shots {}",
+                  output == frames::Output::measurements ? "sample" : "detect", oplog, seed, first, count);
+  if (output == frames::Output::detectors_and_observables) words += " --append_observables";
+  if (skip_reference) words += " --skip_reference_sample";
+  for (size_t k = 0; k < sweep.size(); ++k)
+    words += fmt::format("{}{}", k == 0 ? " --sweep " : ",", sweep[k]);
+  return words;
+}
+
 void print_summary(Output& output, const Certification& done, const DeviceOptions& options) {
   const auto& [statement, parts, checks, failure] = done.report;
   output.line();
@@ -81,7 +98,15 @@ void print_summary(Output& output, const Certification& done, const DeviceOption
                  fmt::format("{} of {} caught", statement.mutants.caught, statement.mutants.total));
     output.field("certificate", done.certificate->string());
   }
-  if (!failure || !failure->smallest || !done.failing_oplog) return;
+  if (!failure || !done.failing_oplog) return;
+  if (const auto& test = failure->batch) {
+    output.field("failing op-log", done.failing_oplog->string());
+    output.field("to run it",
+                 fmt::format("ketseal {} --device {}{}", batch_words(*test, done.failing_oplog->string()),
+                             done.device, tuning_words(options)));
+    output.field("expected digest", test->expected);
+  }
+  if (!failure->smallest) return;
   const auto& [log, seed, shots] = *failure->smallest;
   output.field("smallest failure", done.failing_oplog->string() + ": " + describe(log));
   output.field("to repeat it", fmt::format("ketseal diff {} --device {}{} --setting {} --seed {} --shots {}",

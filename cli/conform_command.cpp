@@ -66,11 +66,11 @@ class ConformCommand : public Command {
                {"--timeout", "SECONDS",
                 fmt::format("Wait this long for each answer (default: {})", options_.timeout),
                 integer_into(options_.timeout, 1, 86400)},
-               {"--junit", "FILE", "Also write a JUnit XML report", text_into(options_.junit)}}},
+               {"--junit", "FILE", "Also write a JUnit XML report", text_into(options_.junit)},
+               force_option(options_.overwrite)}},
              {"Through files, in place of a command",
               {{"--export", "FILE", "Write every request to this file", text_into(requests_)},
-               {"--answers", "FILE", "Check this file of answers to them", text_into(answers_)},
-               force_option(overwrite_)}}},
+               {"--answers", "FILE", "Check this file of answers to them", text_into(answers_)}}}},
             {"conform -- python3 examples/conform/exact.py",
              "conform --tolerance 1e-9 -- python3 examples/conform/qiskit_gates.py",
              "conform --export requests.jsonl", "conform --answers answers.jsonl"}};
@@ -102,7 +102,7 @@ class ConformCommand : public Command {
 
  private:
   void write_requests(Output& output, const std::string& path) const {
-    const uint64_t count = export_requests(path, options_, overwrite_);
+    const uint64_t count = export_requests(path, options_);
     if (output.json) {
       Json(output).object().key("file").string(path).key("requests").integer(count).end();
     } else {
@@ -144,7 +144,6 @@ class ConformCommand : public Command {
   std::optional<std::string> requests_;
   std::optional<std::string> answers_;
   ConformOptions options_;
-  Overwrite overwrite_ = Overwrite::never;
   std::optional<ConformReport> report_;
 };
 

@@ -1,7 +1,8 @@
 # What the suite's digest covers.
 set(root ${PROJECT_SOURCE_DIR})
 file(GLOB names CONFIGURE_DEPENDS RELATIVE ${root} ${root}/specs/vectors/*.jsonl ${root}/conformance/*.h
-     ${root}/conformance/*.cpp ${root}/mutants/*.toml ${root}/oplog/random_oplog.cpp)
+     ${root}/conformance/*.cpp ${root}/mutants/*.toml ${root}/oplog/random_oplog.cpp
+     ${root}/oplog/*/random_oplog.cpp)
 list(TRANSFORM names PREPEND ${root}/ OUTPUT_VARIABLE paths)
 add_custom_command(
   OUTPUT embedded.cpp

@@ -80,16 +80,21 @@ std::string to_line(const Case& vector) {
                      ketseal::to_json(vector.request, seeded), to_json(vector.expected));
 }
 
+void for_each_vector(const std::function<void(JsonValue)>& visit) {
+  JsonDocument document("the vectors");
+  for (size_t k = 0; k < kVectorLines.size(); ++k) {
+    if (!kVectorLines[k].empty()) visit(document.parse(kVectorLines[k], k + 1));
+  }
+}
+
 std::vector<Case> vectors() {
   std::vector<Case> cases;
-  JsonDocument document("the vectors");
-  for (const std::string_view line : kVectorLines) {
-    if (line.empty()) continue;
-    const JsonValue json = document.parse(line, cases.size() + 1);
+  for_each_vector([&](JsonValue json) {
+    if (json.find("batch")) return;
     const std::string text(json["oplog"].string());
     cases.push_back({std::string(json["name"].string()), std::string(json["catches"].string()), text,
                      try_to_read(text), read_request(json["request"]), read_answer(json["answer"])});
-  }
+  });
   return cases;
 }
 

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <cstdint>
+#include <functional>
 #include <optional>
 #include <span>
 #include <string>
@@ -8,6 +9,7 @@
 #include <vector>
 
 #include "conformance/answer.h"
+#include "support/json.h"
 
 // The op-logs of the suite: specs/conformance.md.
 namespace ketseal::conformance {
@@ -38,6 +40,8 @@ std::string to_json(const Answer& answer);
 // A line of specs/vectors/, with no line feed.
 std::string to_line(const Case& vector);
 
+void for_each_vector(const std::function<void(JsonValue)>& visit);
+// Those of circuits. The others are in batches.h.
 std::vector<Case> vectors();
 std::vector<Case> random_cases(uint64_t seed, unsigned threads);
 

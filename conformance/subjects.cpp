@@ -87,9 +87,23 @@ Answer Runner::operator()(const Oplog& log, const Request& request, Detail detai
     return answer;
   } catch (const Error& error) {
     if (!is_guard(error)) throw;
-    device_.reset();
-    return {.fault = std::string(kNoAnswer), .reason = error.what()};
+    return after_guard(error);
   }
+}
+
+std::string Runner::root(const BatchCase& test, const Path& path) {
+  Device& opened = device();
+  try {
+    return root_on(opened, path, test.work, test.batch);
+  } catch (const Error& error) {
+    if (!is_guard(error)) throw;
+    return outcome_of(after_guard(error));
+  }
+}
+
+Answer Runner::after_guard(const Error& error) {
+  device_.reset();
+  return {.fault = std::string(kNoAnswer), .reason = error.what()};
 }
 
 }  // namespace ketseal::conformance

@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "conformance/answer.h"
+#include "conformance/batches.h"
 #include "engine/device.h"
 
 namespace ketseal::conformance {
@@ -24,8 +25,12 @@ class Runner {
 
   Device& device();
   Answer operator()(const Oplog& log, const Request& request, Detail detail);
+  // The root of the case's batch, or in its place the guard that fired.
+  std::string root(const BatchCase& test, const Path& path);
 
  private:
+  Answer after_guard(const Error& error);
+
   OpenDevice open_;
   unsigned threads_;
   std::unique_ptr<Device> device_;

@@ -35,6 +35,11 @@ std::vector<SetUp> set_up(const std::vector<Setting>& settings, unsigned threads
   return all;
 }
 
+std::string blame(const auto& test, const Difference& difference) {
+  return fmt::format("{}: {}{}", test.name, describe(difference, "the device", "the reference"),
+                     test.catches.empty() ? "" : "; this vector catches " + test.catches);
+}
+
 class Suite {
  public:
   Suite(const Target& target, const SuiteOptions& options)
@@ -43,7 +48,9 @@ class Suite {
         setups_(set_up(target.settings, options.threads)),
         reference_(reference(options.threads)),
         vectors_(vectors()),
-        random_(random_cases(options.seed, options.threads)) {}
+        random_(random_cases(options.seed, options.threads)),
+        batch_vectors_(batch_vectors()),
+        random_batches_(random_batch_cases(options.seed)) {}
 
   SuiteReport run() {
     ConformanceStatement& statement = report_.statement;
@@ -53,9 +60,10 @@ class Suite {
                  .proof_digest = std::string(kProofDigest),
                  .seed = options_.seed,
                  .mutants = {.total = target_.mutants.size()}};
-    for (const auto* cases : {&vectors_, &random_}) {
-      for (const Case& test : *cases) check(test.group(), test.name, [&] { run_case(test, setups_); });
-    }
+    run_cases(vectors_);
+    run_cases(batch_vectors_);
+    run_cases(random_);
+    run_cases(random_batches_);
     statement.answers_digest = to_hex(Sha256().add(answers_).finish());
     run_probes();
     cross_buffer_limit(info);
@@ -99,16 +107,38 @@ class Suite {
     if (!report_.parts.empty()) options_.part_ended(part());
   }
 
+  void run_cases(const auto& cases) {
+    for (const auto& test : cases) check(test.group(), test.name, [&] { run_case(test, setups_); });
+  }
+
+  void run_case(const BatchCase& test, std::span<SetUp> setups) {
+    for (SetUp& setup : setups) {
+      for (const Path& path : setup.setting.paths) {
+        const std::string root = setup.runner.root(test, path);
+        if (root != test.expected) return fail(setup, path, test, root);
+        if (&path == &setups_.front().setting.paths.front()) answers_ += root + "\n";
+        ++part().passed.runs;
+      }
+    }
+    ++part().passed.cases;
+  }
+
+  void fail(SetUp& setup, const Path& path, const BatchCase& test, const std::string& root) {
+    const Difference difference = {"the digest", root, test.expected};
+    const auto fails = [&](const BatchCase& some) { return setup.runner.root(some, path) != some.expected; };
+    report_.failure = {.message = fmt::format("in the setting {}, on the path {}, {}", setup.setting.name,
+                                              path.name, blame(test, difference)),
+                       .setting = setup.setting.name,
+                       .batch = narrow(test, fails)};
+  }
+
   void run_case(const Case& test, std::span<SetUp> setups) {
     if (!test.log || test.expected.fault == "malformed") return check_reader(test);
     for (SetUp& setup : setups) {
       if (!setup.takes(*test.log)) continue;
       const Answer answer = setup.runner(*test.log, test.request, Detail::results);
       if (const auto difference = compare(answer, test.expected, test.log->header.width)) {
-        return fail(setup,
-                    fmt::format("{}: {}{}", test.name, describe(*difference, "the device", "the reference"),
-                                test.catches.empty() ? "" : "; this vector catches " + test.catches),
-                    Trial{*test.log, test.request.seed, test.request.shots});
+        return fail(setup, blame(test, *difference), Trial{*test.log, test.request.seed, test.request.shots});
       }
       if (&setup == &setups_.front()) answers_ += to_json(answer) + "\n";
       ++part().passed.runs;
@@ -206,9 +236,28 @@ class Suite {
     return std::nullopt;
   }
 
+  std::optional<std::string> first_failure(std::span<SetUp> setups, std::string_view kind) {
+    for (const auto* cases : {&batch_vectors_, &random_batches_}) {
+      for (SetUp& setup : setups) {
+        for (const BatchCase& test : *cases) {
+          if (test.kind() == kind && fails_on_a_path(setup, test)) return test.name;
+        }
+      }
+    }
+    return std::nullopt;
+  }
+
+  bool fails_on_a_path(SetUp& setup, const BatchCase& test) {
+    return std::ranges::any_of(setup.setting.paths, [&](const Path& path) {
+      ++part().passed.runs;
+      return setup.runner.root(test, path) != test.expected;
+    });
+  }
+
   void catch_mutant(const FaultyDevice& mutant) {
     std::vector<SetUp> setups = set_up(mutant.settings, options_.threads);
-    const std::optional<std::string> catcher = first_failure(setups);
+    const std::optional<std::string> catcher =
+        mutant.kind.empty() ? first_failure(setups) : first_failure(setups, mutant.kind);
     if (!catcher) {
       report_.failure = {fmt::format("the mutant {} ({}) passes the suite", mutant.name, mutant.fault)};
       return;
@@ -224,6 +273,8 @@ class Suite {
   Subject reference_;
   std::vector<Case> vectors_;
   std::vector<Case> random_;
+  std::vector<BatchCase> batch_vectors_;
+  std::vector<BatchCase> random_batches_;
   std::string answers_;  // Of the first setting, a line each.
   SuiteReport report_;
 };

@@ -24,7 +24,8 @@ struct PartReport {
 struct SuiteFailure {
   std::string message;
   std::string setting;
-  std::optional<Trial> smallest;  // Nothing if no op-log shows it.
+  std::optional<Trial> smallest;   // Nothing if no op-log shows it.
+  std::optional<BatchCase> batch;  // In its place, for a frames or a temper op-log.
 };
 
 struct SuiteReport {

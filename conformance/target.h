@@ -16,12 +16,14 @@ struct Setting {
   std::string name;
   OpenDevice open;
   uint32_t most_qubits = limits::kQubits;  // Small shards would make a larger state take too many buffers.
+  std::vector<Path> paths = {Path{}};      // Each frames or temper op-log is run on all of them.
 };
 
 struct FaultyDevice {
   std::string name;
   std::string fault;
   std::vector<Setting> settings;
+  std::string kind;  // Of the op-logs that show the fault, as in Mutant.
 };
 
 struct Target {

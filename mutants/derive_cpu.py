@@ -16,14 +16,14 @@ def switched(fault: Fault, number: int) -> str:
 
 def relocate(text: str) -> str:
     """Gives the copy a namespace and headers of its own. It is not unrolled, so that it compiles quickly."""
-    text = text.replace("namespace ketseal::cpu", "namespace ketseal::cpu::faulty")
-    text = re.sub(r'"kernels/cpu/(\w+-inl\.h|kernels\.cpp)"', r'"faulty/\1"', text)
+    text = text.replace("ketseal::cpu", "ketseal::cpu::faulty")
+    text = re.sub(r'"kernels/cpu/([\w/]+-inl\.h|[\w/]*kernels\.cpp|kinds\.h)"', r'"faulty/\1"', text)
     text = re.sub(r'_Pragma\("GCC unroll \d+"\)|HWY_UNROLL\(\d+\)', "", text)
     return '#include "mutants/cpu_switch.h"\n' + text
 
 
 def table(faults: list[Fault]) -> str:
-    rows = (", ".join(map(json.dumps, (f.name, f.fault, f.fuses, f.lane_qubits))) for f in faults)
+    rows = (", ".join(map(json.dumps, (f.name, f.fault, f.kind, f.fuses, f.lane_qubits))) for f in faults)
     return "".join(f"Fault{{{row}}},\n" for row in rows)
 
 
@@ -32,7 +32,7 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     folder = parser.parse_args().out / "faulty"
 
-    sources = read_sources(HERE.parent / "kernels/cpu", "kernels.cpp", "*-inl.h")
+    sources = read_sources(HERE.parent / "kernels/cpu", "kernels.cpp", "kinds.h", "*-inl.h")
     faults = read_faults(HERE / "cpu.toml", sources)
     sources = substitute(sources, [(fault, switched(fault, number)) for number, fault in enumerate(faults)])
     write_sources(folder, {name: relocate(text) for name, text in sources.items()} | {"faults.inc": table(faults)})

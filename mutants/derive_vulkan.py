@@ -19,14 +19,13 @@ HERE = Path(__file__).parent
 class Tools:
     compile: list[str]
     validate: list[str]
+    modules: dict[str, list[str]]  # The source of each, and then its definitions.
 
 
 def compile_module(folder: Path, module: str, tools: Tools) -> list[int]:
-    """A module such as Gates32 comes from gates.comp at width 32."""
-    kernel = module.rstrip("0123456789")
-    defines = [f"-DWIDTH={module.removeprefix(kernel)}"] if kernel != module else []
+    source, *defines = tools.modules[module]
     output = folder / f"{module}.spv"
-    subprocess.run([*tools.compile, *defines, "-o", output, folder / f"{kernel.lower()}.comp"], check=True)
+    subprocess.run([*tools.compile, *defines, "-o", output, folder / source], check=True)
     subprocess.run([*tools.validate, output], check=True)
     return [word for (word,) in struct.iter_unpack("<I", output.read_bytes())]
 
@@ -39,7 +38,7 @@ def derive(fault: Fault, sources: dict[str, str], folder: Path, tools: Tools) ->
         array = f"{fault.name.replace('-', '_')}_{module}"
         arrays += f"constexpr uint32_t {array}[] = {{{','.join(map(str, compile_module(folder, module, tools)))}}};\n"
         replacements += f"{{k{module}, {array}}}, "
-    fields = f"{json.dumps(fault.name)}, {json.dumps(fault.fault)}, Multiply::{fault.multiply}"
+    fields = ", ".join(map(json.dumps, (fault.name, fault.fault, fault.kind))) + f", Multiply::{fault.multiply}"
     return arrays, f"    {{{fields}, {json.dumps(fault.as_gpu)}, {{{replacements}}}}},\n"
 
 
@@ -48,8 +47,10 @@ def main() -> None:
     parser.add_argument("out", type=Path)
     parser.add_argument("compile", help="the command that compiles GLSL, as a CMake list")
     parser.add_argument("validate", help="the command that validates SPIR-V, as a CMake list")
+    parser.add_argument("modules", nargs="+", help="the name, the source and the definitions of a module")
     arguments = parser.parse_args()
-    tools = Tools(arguments.compile.split(";"), arguments.validate.split(";"))
+    modules = {name: recipe for name, *recipe in map(str.split, arguments.modules)}
+    tools = Tools(arguments.compile.split(";"), arguments.validate.split(";"), modules)
 
     sources = read_sources(HERE.parent / "kernels/vulkan", "*.comp", "*.glsl", "interface.h")
     faults = read_faults(HERE / "vulkan.toml", sources)

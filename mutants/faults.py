@@ -14,6 +14,7 @@ class Fault:
     old: str
     new: str
     after: str = ""
+    kind: str = ""
     # Of vulkan.toml.
     modules: list[str] = field(default_factory=list)
     multiply: str = "automatic"
@@ -28,18 +29,21 @@ class Fault:
 
 
 def read_sources(folder: Path, *patterns: str) -> dict[str, str]:
-    return {path.name: path.read_text("utf-8") for pattern in patterns for path in folder.glob(pattern)}
+    """By their paths from the folder, whose own folders are searched too."""
+    paths = (path for pattern in patterns for path in folder.rglob(pattern))
+    return {path.relative_to(folder).as_posix(): path.read_text("utf-8") for path in paths}
 
 
 def write_sources(folder: Path, sources: dict[str, str]) -> None:
-    folder.mkdir(parents=True, exist_ok=True)
     for name, text in sources.items():
+        (folder / name).parent.mkdir(parents=True, exist_ok=True)
         (folder / name).write_text(text, "utf-8")
 
 
 def read_faults(table: Path, sources: dict[str, str]) -> list[Fault]:
     """Stops the build if a fault no longer fits the sources."""
-    faults = [Fault(name, **fields) for name, fields in tomllib.loads(table.read_text("utf-8")).items()]
+    entries = tomllib.loads(table.read_text("utf-8")).items()
+    faults = [Fault(name, **{"kind": fields["file"].rpartition("/")[0]} | fields) for name, fields in entries]
     misfits = [
         f"{table}: [{fault.name}] expects {fault.after + fault.old!r} once in {fault.file}, and found it {count} times"
         for fault in faults

@@ -16,6 +16,7 @@ template <class Options>
 struct Mutant {
   std::string name;   // Such as "lost-carry".
   std::string fault;  // What is wrong with it, in a few words.
+  std::string kind;   // Of the op-logs that show it: "frames", "temper", or empty for circuits.
   // The device with the faulty kernel in place, with no known-answer check and no ids. It sets the options
   // that its fault needs, such as the form of multiply, and keeps the others.
   std::function<std::unique_ptr<Device>(const Options&)> open;

@@ -18,7 +18,7 @@ std::vector<Mutant<VulkanOptions>> vulkan_mutants() {
       if (!context) context = std::make_shared<vulkan::Context>(adapter);
       return vulkan::open_with(context, options, fault.replacements);
     };
-    mutants.push_back({fault.name, fault.fault, open});
+    mutants.push_back({fault.name, fault.fault, fault.kind, open});
   }
   return mutants;
 }

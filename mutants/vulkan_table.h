@@ -4,6 +4,8 @@
 #include <vector>
 
 #include "engine/vulkan/mutant.h"
+#include "kernels/vulkan/frames/steps.h"
+#include "kernels/vulkan/temper/spirv.h"
 
 namespace ketseal::vulkan {
 
@@ -11,6 +13,7 @@ namespace ketseal::vulkan {
 struct Fault {
   std::string name;
   std::string fault;
+  std::string kind;
   Multiply multiply = Multiply::automatic;
   bool as_gpu = false;
   std::vector<Replacement> replacements;

@@ -19,6 +19,8 @@ function(ketseal_kernel name source)
     COMMAND ${validate} ${module}
     DEPENDS ${source} ${includes}
     VERBATIM)
+  string(JOIN " " recipe ${name} ${source} ${ARGN})
+  set_property(GLOBAL APPEND PROPERTY KETSEAL_GLSL_MODULES ${recipe})
   set(modules ${modules} ${module} PARENT_SCOPE)
 endfunction()
 

@@ -30,6 +30,12 @@ class Wrapped : public Device {
  public:
   DeviceInfo info() const override { return cpu_->info(); }
   std::unique_ptr<State> start(const Oplog& log) override { return cpu_->start(log); }
+  std::unique_ptr<frames::Sampler> start_sampler(const frames::Job& job) override {
+    return cpu_->start_sampler(job);
+  }
+  std::unique_ptr<temper::Replicas> start_replicas(const temper::Job& job) override {
+    return cpu_->start_replicas(job);
+  }
   std::vector<Routine> routines(uint32_t width) const override { return cpu_->routines(width); }
   std::vector<Int128> answer(Routine routine, std::span<const Operands> cases) override {
     return cpu_->answer(routine, cases);
@@ -95,6 +101,35 @@ TEST_CASE("a guard that fires is a failure, and is shrunk on a device that is op
   const Certification done = lab.certify({{{"default", std::make_unique<Guarded>}}});
   CHECK(lab.failure(done) == Contains("no answer (dropped work)"));
   CHECK(text_of(read_oplog(done.failing_oplog.value_or(""))) == text_of({plain_header(3)}));
+}
+
+TEST_CASE("a faulty sampler or tempering kernel is named with its path, and leaves one item that shows it") {
+  for (const auto& [name, words] :
+       {std::pair("cut-off-effects", "on the path sparse-tables/all-thresholds, frames/"),
+        {"shared-slices", "on the path tables/sliced, temper/"}}) {
+    const Lab lab;
+    const Target target{settings_of_mutant(name)};
+    const Certification done = lab.certify(target);
+    CHECK(lab.failure(done) == Contains(words));
+    const BatchCase left = done.report.failure.value_or(SuiteFailure{}).batch.value_or(BatchCase{});
+    CHECK(left.batch.count == 1);
+    CHECK(read_file(done.failing_oplog.value_or(""), 1 << 20) == text_of(left.work));
+    CHECK(root_on(*open_cpu({}), {}, left.work, left.batch) == left.expected);
+    Runner faulty(target.settings.front().open, 1);
+    CHECK(std::ranges::any_of(target.settings.front().paths,
+                              [&](const Path& path) { return faulty.root(left, path) != left.expected; }));
+  }
+}
+
+TEST_CASE("a guard that fires while sampling is a failure") {
+  struct Guarded : Wrapped {
+    std::unique_ptr<frames::Sampler> start_sampler(const frames::Job& /*job*/) override {
+      throw Error(ErrorKind::device, "dropped work");
+    }
+  };
+  const Lab lab;
+  CHECK(lab.failure(lab.certify({{{"default", std::make_unique<Guarded>}}})) ==
+        Contains("frames/bell: the digest is no answer (dropped work)"));
 }
 
 TEST_CASE("one wrong product fails the probe") {

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "conformance/cases.h"
+#include "conformance/target.h"
 #include "engine/cpu/mutant.h"
 #include "mutants/cpu_switch.h"
 #include "mutants/mutants.h"
@@ -91,10 +92,34 @@ TEST_CASE("the copy of the CPU kernels is right with no fault on, and wrong with
     const auto mutants = cpu_mutants(options);
     CHECK(mutants.size() >= 20);
     for (const auto& mutant : mutants) {
+      if (!mutant.kind.empty()) continue;
       CAPTURE(mutant.name);
       CHECK_FALSE(passes_all(*mutant.open(options), cases));
     }
     CHECK(passes_all(*open_cpu(options), cases));
+  }
+}
+
+TEST_CASE("so are its kernels for frames and tempering, on the vectors alone") {
+  const std::vector<conformance::BatchCase> vectors = conformance::batch_vectors();
+  const auto passes = [&](Device& device, const std::vector<conformance::Path>& paths) {
+    return std::ranges::all_of(vectors, [&](const conformance::BatchCase& vector) {
+      return std::ranges::all_of(paths, [&](const conformance::Path& path) {
+        return root_on(device, path, vector.work, vector.batch) == vector.expected;
+      });
+    });
+  };
+  for (const cpu::InstructionSet& set : cpu::faulty::instruction_sets()) {
+    CAPTURE(set.name);
+    const CpuOptions options{.instruction_set = std::string(set.name)};
+    const conformance::Target target = conformance::cpu_target(options);
+    cpu::faulty::active_fault = cpu::faulty::kNoFault;
+    CHECK(passes(*cpu::open_mutant(options, set), target.settings.front().paths));
+    for (const conformance::FaultyDevice& mutant : target.mutants) {
+      CAPTURE(mutant.name);
+      const conformance::Setting& setting = mutant.settings.front();
+      if (!mutant.kind.empty()) CHECK_FALSE(passes(*setting.open(), setting.paths));
+    }
   }
 }
 

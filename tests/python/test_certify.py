@@ -53,7 +53,7 @@ def lab(tmp_path_factory):
 def test_a_device_earns_a_certificate(lab, name):
     result, statement = lab.certify(name), lab.statement(name)
     assert result["certified"] and result["probe"]["cases"] > 2**24
-    assert result["mutants"]["caught"] == result["mutants"]["total"] >= 20
+    assert result["mutants"]["caught"] == result["mutants"]["total"] >= 50
     # Only what does not depend on the seed is sure to catch a mutant next time.
     assert set(result["mutants"]["caught_by"].values()) <= {vector["name"] for vector in VECTORS}
     assert ("buffer limit" in [part["name"] for part in result["parts"]]) == (name == "lavapipe")
@@ -83,7 +83,8 @@ def test_the_table_and_another_seed(lab):
 
 
 def test_the_suite_digest_covers_the_vectors_and_the_sources(lab):
-    patterns = ("specs/vectors/*.jsonl", "conformance/*.h", "conformance/*.cpp", "mutants/*.toml", "oplog/random_*.cpp")
+    patterns = ("specs/vectors/*.jsonl", "conformance/*.h", "conformance/*.cpp", "mutants/*.toml")
+    patterns += ("oplog/**/random_oplog.cpp",)
     names = sorted(path.relative_to(ROOT).as_posix() for pattern in patterns for path in ROOT.glob(pattern))
     listing = "".join(f"{spec_verifier.sha256((ROOT / name).read_text())}  {name}\n" for name in names)
     assert lab.certify("cpu")["suite_digest"] == spec_verifier.sha256(listing)
@@ -173,7 +174,7 @@ def test_the_vectors_fit_their_schema_and_the_verifier_written_from_the_specs():
     vectors, lines = validator("vector"), validator("oplog-line")
     for vector in VECTORS:
         vectors.validate(vector)
-        if vector["name"].startswith("reader/"):
+        if vector["name"].startswith("reader/") or "batch" in vector:
             continue
         lines.validate(json.loads(vector["oplog"].splitlines()[-1]))
         log = spec_verifier.Oplog(vector["oplog"])
@@ -182,3 +183,27 @@ def test_the_vectors_fit_their_schema_and_the_verifier_written_from_the_specs():
                 spec_verifier.replay(log, vector["request"])
         elif log.qubits <= 10:
             assert spec_verifier.replay(log, vector["request"]) == vector["answer"], vector["name"]
+
+
+@pytest.mark.parametrize("kind", ["frames", "temper"])
+def test_the_commands_sign_the_answers_of_the_batch_vectors(lab, kind):
+    vectors, lines = [vector for vector in VECTORS if vector["name"].startswith(kind)], validator(f"{kind}-line")
+    assert len(vectors) > 10
+    for vector in vectors:
+        lines.validate(json.loads(vector["oplog"].splitlines()[-1]))
+        oplog, batch, answer = lab.ketseal.write("v.oplog", vector["oplog"]), vector["batch"], dict(vector["answer"])
+        common = ("--seed", batch["seed"], "--device", "cpu", "--key", "k.key", "--force")
+        if kind == "temper":
+            items = ("--first-sample", batch["first"], "--samples", batch["count"])
+            lab.ketseal("temper", oplog, *items, *common, "--out", kind)
+        else:
+            items = ("--first-shot", batch["first"], "--shots", batch["count"], "--out", "b8", "--out_format", "b8")
+            lab.ketseal(*sampling_words(**vector["request"]), "--in", oplog, *items, *common, "--cert", kind)
+            assert (lab.folder / "b8").read_bytes().hex().startswith("".join(answer.pop("first_rows")))
+        payload = json.loads((lab.folder / f"{kind}.cert.json").read_text())["payload"]
+        assert answer.items() <= json.loads(base64.b64decode(payload))["predicate"].items(), vector["name"]
+
+
+def sampling_words(output, skip_reference, sweep):
+    words = {"measurements": ["sample"], "detectors": ["detect"]}.get(output, ["detect", "--append_observables"])
+    return words + ["--skip_reference_sample"] * skip_reference + ["--sweep", ",".join(map(str, sweep))] * bool(sweep)

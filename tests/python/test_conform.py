@@ -44,6 +44,17 @@ def test_the_example_is_exact_and_the_rest_is_skipped(ketseal):
     assert (len(suite), len(suite.findall("*/skipped"))) == (result["passed"] + len(skipped), len(skipped))
 
 
+def test_a_report_replaces_only_another_report_unless_forced(ketseal):
+    command = ("conform", "--junit", "notes.xml", "--", sys.executable, "program")
+    program(ketseal, QUICK)
+    notes = ketseal.folder / ketseal.write("notes.xml", '<?xml version="1.0"?><notes/>')
+    assert "--force replaces it" in ketseal(*command, status=2).stderr and "<notes/>" in notes.read_text()
+    ketseal("conform", "--force", *command[1:])
+    notes.write_text(notes.read_text() + "<!-- old -->")
+    ketseal(*command)
+    assert notes.read_text().endswith("</testsuites>\n")
+
+
 def test_the_words_after_the_mark_are_the_commands_own(ketseal):
     words = ["--json", "two words", "--help", "$HOME"]
     program(ketseal, QUICK, "SUPPORTS =", f"assert sys.argv[1:] == {words}\nSUPPORTS =")
