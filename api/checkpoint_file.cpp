@@ -90,11 +90,13 @@ void CheckpointFile::set_request_digest(std::string digest, uint64_t seed) {
   if (head_->seed != seed) refuse(fmt::format("is from a run with the seed {}", head_->seed));
 }
 
-void CheckpointFile::add_implementation(ProbedImplementation probed) {
+void CheckpointFile::add_implementations(std::vector<ProbedImplementation> ranks) {
   std::erase_if(next_.implementations, [&](ProbedImplementation& earlier) {
-    return fields_of(earlier.implementation) == fields_of(probed.implementation);
+    return std::ranges::any_of(ranks, [&](ProbedImplementation& probed) {
+      return fields_of(earlier.implementation) == fields_of(probed.implementation);
+    });
   });
-  next_.implementations.push_back(std::move(probed));
+  std::ranges::move(ranks, std::back_inserter(next_.implementations));
 }
 
 Packer CheckpointFile::packed_head() const {

@@ -38,8 +38,8 @@ class CheckpointFile {
   const std::optional<CheckpointHead>& head() const { return head_; }
   // Throws an input error if what was found belongs to another request.
   void set_request_digest(std::string digest, uint64_t seed);
-  // Each implementation stands once, with its latest probes, and this one comes last.
-  void add_implementation(ProbedImplementation probed);
+  // Those of this job, one for each rank. They come last, and earlier ones that are like any of them go.
+  void add_implementations(std::vector<ProbedImplementation> ranks);
   const std::vector<ProbedImplementation>& implementations() const { return next_.implementations; }
 
   // These read what was found, once and in order.

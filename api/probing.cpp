@@ -2,7 +2,6 @@
 
 #include <fmt/core.h>
 
-#include "api/seed.h"
 #include "engine/engine.h"
 #include "support/error.h"
 #include "verifier/replay.h"
@@ -26,8 +25,8 @@ ProbedImplementation checked(const Device& device, std::vector<ProbeResult> prob
 
 }  // namespace
 
-ProbedImplementation probe_for_run(Device& device, uint32_t width) {
-  return checked(device, probe(device, width, fresh_seed(), kSeededCases));
+ProbedImplementation probe_for_run(Device& device, uint32_t width, uint64_t seed) {
+  return checked(device, probe(device, width, seed, kSeededCases));
 }
 
 ProbedImplementation probe_for_batch(Device& device) {

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "api/bounds.h"
 #include "api/checkpoint.h"
 #include "api/npy.h"
@@ -54,34 +52,16 @@ void check_files(const Program& program, const RunOptions& options, const std::o
   if (options.state) require_room_for_npy(program.log.header, *options.state);
 }
 
-auto fields_of(const Implementation& one) {
-  const auto& [implementation_id, build_id, backend, device, device_type, driver, variant] = one;
-  return std::tie(implementation_id, build_id, backend, device, device_type, driver, variant);
-}
-
-// A verifier recomputes every probe, so past some number of ranks those that are alike are listed once.
-std::vector<ProbedImplementation> probe_all(Device& device, uint32_t width) {
-  constexpr size_t kListedRanks = 256;
-  auto* spread = dynamic_cast<SpreadDevice*>(&device);
-  if (spread == nullptr) return {probe_for_run(device, width)};
-  std::vector<ProbedImplementation> listed;
-  for (ProbedImplementation& probed : spread->probe_ranks()) {
-    const auto alike = [&](const ProbedImplementation& earlier) {
-      return fields_of(earlier.implementation) == fields_of(probed.implementation);
-    };
-    if (listed.size() < kListedRanks || std::ranges::none_of(listed, alike))
-      listed.push_back(std::move(probed));
-  }
-  return listed;
-}
-
 // Whoever finishes a saved run may sign it, so even an unsigned part of one is probed.
 void probe_device(Device& device, const Program& program, std::optional<Signer>& signer,
                   std::optional<Checkpoint>& checkpoint) {
   if (!signer && !checkpoint) return;
-  std::vector<ProbedImplementation> all = probe_all(device, program.log.header.width);
+  auto* spread = dynamic_cast<SpreadDevice*>(&device);
+  std::vector<ProbedImplementation> all = spread != nullptr
+                                              ? spread->probe_ranks()
+                                              : std::vector{probe_for_run(device, program.log.header.width)};
   if (checkpoint) {
-    for (ProbedImplementation& probed : all) checkpoint->add_implementation(std::move(probed));
+    checkpoint->add_implementations(all);
     all = checkpoint->implementations();
   }
   if (!signer) return;

@@ -69,8 +69,8 @@ void Server::open(const Oplog& log, DeviceOptions options) {
   device_ = open_own_device(options, site_->part.log, place);
 }
 
-ProbedImplementation Server::probe() {
-  return probe_for_run(*device_, site_->header().width);
+ProbedImplementation Server::probe(uint64_t seed) {
+  return probe_for_run(*device_, site_->header().width, seed);
 }
 
 void Server::start(uint64_t state) {

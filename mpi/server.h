@@ -25,7 +25,7 @@ class Server {
 
   // Opens this rank's device for its part of the op-log. Where `options.device` is a list, ranks take turns.
   void open(const Oplog& log, DeviceOptions options);
-  ProbedImplementation probe();
+  ProbedImplementation probe(uint64_t seed);
   void start(uint64_t state);
   // Whether a copy would leave half of the node's free memory free.
   bool has_room_for_copy() const;

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "api/plan.h"
+#include "api/seed.h"
 #include "cli/progress.h"
 #include "engine/ranks.h"
 #include "mpi/state.h"
@@ -34,7 +35,10 @@ class RankDevices final : public SpreadDevice {
              .traffic = {.ranks = team.size()}} {}
 
   std::unique_ptr<State> start(const Oplog& /*log*/) override { return start_state(job_); }
-  std::vector<ProbedImplementation> probe_ranks() override { return job_.team.call<&Server::probe>(); }
+  // With one seed the probes are equal, and a verifier recomputes them once however many ranks there are.
+  std::vector<ProbedImplementation> probe_ranks() override {
+    return job_.team.call<&Server::probe>(fresh_seed());
+  }
 
   // It is the last thing asked before signing, and a state's destructor cannot tell that a rank is gone.
   Traffic traffic() const override {

@@ -120,7 +120,7 @@ void probe_device(Device& device, std::optional<Signer>& signer, std::optional<C
     if (signer) signer->probe_device(device);
     return;
   }
-  checkpoint->add_implementation(probe_for_batch(device));
+  checkpoint->add_implementations({probe_for_batch(device)});
   if (!signer) return;
   for (const ProbedImplementation& probed : checkpoint->implementations()) signer->add_implementation(probed);
 }

@@ -225,6 +225,8 @@ def test_a_run_survives_a_killed_rank_and_a_signal_on_other_numbers_of_ranks(ket
     alone, resumed = ketseal.json(*run), cluster(8, *run, "--checkpoint", "saved", *SIGNING)
     assert {key: resumed[key] for key in alone} == alone
     assert resumed["bytes_sent"] > 0 and not list((ketseal.folder / "saved").glob("*"))
+    ranks = read_statement(ketseal.folder / "r.cert.json")["predicate"]["implementations"]
+    assert ranks == [ranks[0]] * 8
 
 
 def test_a_signal_to_an_idle_rank_saves_the_run(ketseal, cluster):
