@@ -4,11 +4,9 @@
 
 #include "api/bounds.h"
 #include "api/checkpoint.h"
+#include "api/long_job.h"
 #include "api/npy.h"
-#include "api/outputs.h"
 #include "api/probing.h"
-#include "api/seed.h"
-#include "api/signer.h"
 #include "api/watch.h"
 #include "engine/engine.h"
 #include "support/error.h"
@@ -32,40 +30,9 @@ Request request_for(const RunOptions& options, bool dynamic, bool writes_state) 
   return request;
 }
 
-uint64_t seed_for(const RunOptions& options, const std::optional<Checkpoint>& checkpoint) {
-  if (options.seed) return *options.seed;
-  if (!checkpoint) return fresh_seed();
-  const std::optional<CheckpointRecord>& found = checkpoint->found();
-  return found ? found->seed : fresh_seed();
-}
-
-void check_files(const Program& program, const RunOptions& options, const std::optional<Signer>& signer) {
-  std::vector<OutputFile> outputs;
-  std::vector<std::filesystem::path> inputs = options.inputs;
-  inputs.push_back(program.path);
-  if (signer) outputs = signer->files();
-  if (options.signing) inputs.push_back(options.signing->key);
-  if (options.signing && options.signing->conformance) inputs.push_back(*options.signing->conformance);
-  if (options.state) outputs.push_back({*options.state});
-  if (!options.checkpoint.folder.empty()) inputs.push_back(Checkpoint::file_in(options.checkpoint.folder));
-  check_outputs(outputs, inputs, options.overwrite);
-  if (options.state) require_room_for_npy(program.log.header, *options.state);
-}
-
-// Whoever finishes a saved run may sign it, so even an unsigned part of one is probed.
-void probe_device(Device& device, const Program& program, std::optional<Signer>& signer,
-                  std::optional<Checkpoint>& checkpoint) {
-  if (!signer && !checkpoint) return;
+std::vector<ProbedImplementation> probe_ranks(Device& device, uint32_t width) {
   auto* spread = dynamic_cast<SpreadDevice*>(&device);
-  std::vector<ProbedImplementation> all = spread != nullptr
-                                              ? spread->probe_ranks()
-                                              : std::vector{probe_for_run(device, program.log.header.width)};
-  if (checkpoint) {
-    checkpoint->add_implementations(all);
-    all = checkpoint->implementations();
-  }
-  if (!signer) return;
-  for (ProbedImplementation& probed : all) signer->add_implementation(std::move(probed));
+  return spread != nullptr ? spread->probe_ranks() : std::vector{probe_for_run(device, width)};
 }
 
 // The state goes into `drafts`, since a later branch, the device or the signing may still fail.
@@ -132,11 +99,12 @@ Run run(const Program& program, const RunOptions& options, const Monitor& monito
     done.request = begun;
   }
   done.seeded = seed_matters(program.log, done.request);
-  if (done.seeded) done.request.seed = seed_for(options, checkpoint);
+  if (done.seeded) done.request.seed = seed_for(options.seed, checkpoint);
   if (checkpoint) checkpoint->set_request(done.request);
   std::optional<Signer> signer;
   if (options.signing) signer.emplace(program, *options.signing);
-  check_files(program, options, signer);
+  check_job_files(options, program.path, options.state, signer);
+  if (options.state) require_room_for_npy(program.log.header, *options.state);
   stopwatch.finished("prepare");
 
   const std::unique_ptr<Device> device = options.spread ? options.spread(program.log, options, monitor)
@@ -145,7 +113,7 @@ Run run(const Program& program, const RunOptions& options, const Monitor& monito
   done.tiles = device->tile_shape(program.log.header);
   stopwatch.finished("open device");
 
-  probe_device(*device, program, signer, checkpoint);
+  record_probes([&] { return probe_ranks(*device, program.log.header.width); }, signer, checkpoint);
   if (signer || checkpoint) stopwatch.finished("probe");
 
   Drafts drafts(options.overwrite);

@@ -6,11 +6,9 @@
 #include <fstream>
 
 #include "api/checkpoint_file.h"
-#include "api/outputs.h"
+#include "api/long_job.h"
 #include "api/pacer.h"
 #include "api/probing.h"
-#include "api/seed.h"
-#include "api/signer.h"
 #include "certs/batch_statement.h"
 #include "engine/temper/blocks.h"
 #include "engine/temper/tempering.h"
@@ -94,37 +92,6 @@ Snapshot resume(CheckpointFile& checkpoint, const Job& job, Harvest& harvest) {
   return snapshot;
 }
 
-uint64_t seed_for(const RunOptions& options, const std::optional<CheckpointFile>& checkpoint) {
-  if (options.seed) return *options.seed;
-  if (!checkpoint) return fresh_seed();
-  const std::optional<CheckpointHead>& head = checkpoint->head();
-  return head ? head->seed : fresh_seed();
-}
-
-void check_files(const RunOptions& options, const std::optional<Signer>& signer) {
-  std::vector<OutputFile> outputs;
-  std::vector<std::filesystem::path> inputs = options.inputs;
-  if (signer) outputs = signer->files();
-  if (options.csv) outputs.push_back({*options.csv});
-  if (!options.oplog_path.empty()) inputs.push_back(options.oplog_path);
-  if (options.signing) inputs.push_back(options.signing->key);
-  if (options.signing && options.signing->conformance) inputs.push_back(*options.signing->conformance);
-  if (!options.checkpoint.folder.empty())
-    inputs.push_back(CheckpointFile::file_in(options.checkpoint.folder));
-  check_outputs(outputs, inputs, options.overwrite);
-}
-
-// Whoever finishes a saved run may sign it, so even an unsigned part of one is probed.
-void probe_device(Device& device, std::optional<Signer>& signer, std::optional<CheckpointFile>& checkpoint) {
-  if (!checkpoint) {
-    if (signer) signer->probe_device(device);
-    return;
-  }
-  checkpoint->add_implementations({probe_for_batch(device)});
-  if (!signer) return;
-  for (const ProbedImplementation& probed : checkpoint->implementations()) signer->add_implementation(probed);
-}
-
 // A GPU gains only if each colour of a sweep has enough words to keep it busy.
 JobSize size_of(const Job& job) {
   constexpr double kWordsToFill = 1 << 18, kSecondsPerWord = 1e-9;
@@ -155,19 +122,19 @@ Run run(const Oplog& log, const RunOptions& options, const Monitor& monitor) {
   std::optional<CheckpointFile> checkpoint;
   if (!options.checkpoint.folder.empty())
     checkpoint.emplace(options.checkpoint.folder, digest_of(subject.write_oplog));
-  job.samples.seed = seed_for(options, checkpoint);
+  job.samples.seed = seed_for(options.seed, checkpoint);
   Harvest harvest;
   Snapshot start = checkpoint ? resume(*checkpoint, job, harvest) : Snapshot{};
   std::optional<Signer> signer;
   if (options.signing) signer.emplace(subject, *options.signing);
-  check_files(options, signer);
+  check_job_files(options, options.oplog_path, options.csv, signer);
   stopwatch.finished("prepare");
 
   const std::unique_ptr<Device> device = open_device_for(options.device, size_of(job), monitor);
   Run done{.samples = job.samples, .device = device->info()};
   stopwatch.finished("open device");
 
-  probe_device(*device, signer, checkpoint);
+  record_probes([&] { return std::vector{probe_for_batch(*device)}; }, signer, checkpoint);
   if (signer || checkpoint) stopwatch.finished("probe");
 
   Pacer pacer(monitor, options.checkpoint);
