@@ -1,7 +1,7 @@
 """Plots the Binder ratios of the cubic Edwards-Anderson model for L = 4, 6 and 8, and says where they cross.
 
 The transition is near T = 1.1. Below it the curves stay close together, so a crossing is known far less well than
-any one ratio, and on lattices this small it also lies a little too high.
+any one ratio. The intervals are statistical, and leave out the shift that comes from such small lattices.
 """
 
 import argparse

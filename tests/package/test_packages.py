@@ -102,7 +102,7 @@ def test_an_example(python, command, name, shown):
     assert command.json("audit", "out", "--pub", "out/lab.pub")["passed"] == 1
 
 
-@pytest.mark.parametrize("page", ["python.md", "qiskit.md"])
+@pytest.mark.parametrize("page", ["python.md", "qiskit.md", "stim.md"])
 def test_the_code_of_a_page_runs(python, page):
     (python.folder / "examples").symlink_to(ROOT / "examples")
     python("-c", "".join(re.findall(r"```python\n(.*?)```", (ROOT / "docs" / page).read_text(), re.DOTALL)))
