@@ -68,21 +68,31 @@ std::string tuning_words(const DeviceOptions& options) {
   return words;
 }
 
-// Of the command that makes the case's shots or samples.
-std::string batch_words(const conformance::BatchCase& test, const std::string& oplog) {
-  const auto [seed, first, count] = test.batch;
-  const auto* sampling = std::get_if<conformance::Sampling>(&test.work);
-  if (sampling == nullptr)
-    return fmt::format("temper {} --seed {} --first-sample {} --samples {}", oplog, seed, first, count);
-  const auto& [output, skip_reference, sweep] = sampling->request;
-  std::string words =
-      fmt::format("{} --in {} --seed {} --first-shot {} --shots {}",
-                  output == frames::Output::measurements ? "sample" : "detect", oplog, seed, first, count);
+// Of the command that makes these shots.
+std::string sampling_words(const frames::Request& request, const Batch& shots) {
+  const auto& [output, skip_reference, sweep] = request;
+  std::string words = fmt::format("{} --seed {} --first-shot {} --shots {}",
+                                  output == frames::Output::measurements ? "sample" : "detect", shots.seed,
+                                  shots.first, shots.count);
   if (output == frames::Output::detectors_and_observables) words += " --append_observables";
   if (skip_reference) words += " --skip_reference_sample";
   for (size_t k = 0; k < sweep.size(); ++k)
     words += fmt::format("{}{}", k == 0 ? " --sweep " : ",", sweep[k]);
   return words;
+}
+
+// `temper` refuses the suite's thresholds, which do not follow from their betas.
+void print_batch(Output& output, const conformance::BatchCase& test, const std::string& oplog,
+                 const std::string& device) {
+  output.field("failing op-log", oplog);
+  if (const auto* sampling = std::get_if<conformance::Sampling>(&test.work)) {
+    output.field("its shots", fmt::format("ketseal {} --in {} --device {}",
+                                          sampling_words(sampling->request, test.batch), oplog, device));
+  } else {
+    output.field("its samples", fmt::format("{} from number {}, with seed {}", test.batch.count,
+                                            test.batch.first, test.batch.seed));
+  }
+  output.field("expected digest", test.expected);
 }
 
 void print_summary(Output& output, const Certification& done, const DeviceOptions& options) {
@@ -99,13 +109,8 @@ void print_summary(Output& output, const Certification& done, const DeviceOption
     output.field("certificate", done.certificate->string());
   }
   if (!failure || !done.failing_oplog) return;
-  if (const auto& test = failure->batch) {
-    output.field("failing op-log", done.failing_oplog->string());
-    output.field("to run it",
-                 fmt::format("ketseal {} --device {}{}", batch_words(*test, done.failing_oplog->string()),
-                             done.device, tuning_words(options)));
-    output.field("expected digest", test->expected);
-  }
+  if (const auto& test = failure->batch)
+    print_batch(output, *test, done.failing_oplog->string(), done.device + tuning_words(options));
   if (!failure->smallest) return;
   const auto& [log, seed, shots] = *failure->smallest;
   output.field("smallest failure", done.failing_oplog->string() + ": " + describe(log));

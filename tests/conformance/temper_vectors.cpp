@@ -56,6 +56,14 @@ void set_flips(Oplog& log, uint32_t up, uint32_t down) {
   }
 }
 
+// That of specs/temper.md.
+std::string example_vector() {
+  const std::vector<uint32_t> flips = {68831936, 508603039, 3758096384, 3758096384, 3758096384};
+  const Oplog log = {.lattice = {{4, 4}}, .schedule = {6, 2, 2}, .temperatures = {{"0.5", {flips, flips}}}};
+  return line("example", "a wrong layout of the results, or a run that is not cut at sample 32", log,
+              {7, 31, 2});
+}
+
 std::string model_vectors() {
   Oplog disordered = model(kSquare, 1);
   disordered.disorder_seed = kSeed / 3;
@@ -110,7 +118,7 @@ std::string edge_vectors() {
 }  // namespace
 
 std::string temper_vectors() {
-  return model_vectors() + round_vectors() + edge_vectors();
+  return model_vectors() + round_vectors() + edge_vectors() + example_vector();
 }
 
 }  // namespace ketseal::testing

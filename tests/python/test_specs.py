@@ -173,7 +173,7 @@ def test_the_known_answers_in_the_specs_hold(ketseal):
     states = re.findall(r"\| (\d+) qubits?, width (\d+) \| `(\w+)`", (SPECS / "state-digest.md").read_text())
     probes = re.findall(r"\| `(\w+)` \| ([\d,]+) \| `(\w{64})`", (SPECS / "probe.md").read_text())
     examples = re.findall(r"```\n(\{\"format.*?)```", (SPECS / "oplog.md").read_text(), re.DOTALL)
-    assert (len(states), len(probes), len(examples)) == (3, 4, 2)
+    assert (len(states), len(probes), len(examples)) == (3, 5, 2)
     for qubits, width, digest in states:
         header = json.dumps({"format": "ketseal/oplog/1", "qubits": int(qubits), "width": int(width)})
         assert ketseal.json("run", ketseal.write("in.oplog", header))["state_digest"] == digest
