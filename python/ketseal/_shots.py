@@ -107,6 +107,8 @@ class Sampler:
 
     @contextmanager
     def _next_shots(self, shots: int, output: _core.Output, /, **fields: object) -> Iterator[_core.SampleOptions]:
+        if shots is None:
+            raise Error("usage", "shots: found None, expected a number")
         with self._lock:
             self._request.output = output
             options = _core.SampleOptions()

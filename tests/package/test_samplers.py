@@ -166,6 +166,7 @@ REFUSALS = [
     ("usage", "threads", lambda: detector_sampler(CODE, threads=5000)),
     ("usage", "shots", lambda: detector_sampler(CODE).sample(-1)),
     ("usage", "shots", lambda: detector_sampler(CODE).sample(1e3)),
+    ("usage", "shots", lambda: detector_sampler(CODE).sample(None)),
     ("memory", "in batches", lambda: detector_sampler(CODE).sample(2**62)),
     ("usage", "2^63", lambda: detector_sampler(CODE, first_shot=2**63 - 1).sample(2)),
     ("usage", "excludes", lambda: detector_sampler(CODE).sample(1, **keywords(["separate", "append"]))),
