@@ -42,6 +42,7 @@ Tableau::Tableau(uint32_t qubits)
   words_.resize(words);
   for (uint32_t pauli = 0; pauli < pauli_x(qubits); ++pauli) {
     const size_t qubit = pauli / 2;
+    kept_.push_back(pauli);
     rows_.push_back({.chunks = bit(qubit / 64 / chunk_words_), .place = pauli});
     Word& word = words_of(rows_.back())[qubit / 64];
     (pauli % 2 == 0 ? word.x : word.z) = bit(qubit % 64);
@@ -89,12 +90,23 @@ bool Tableau::measure(uint32_t qubit) {
   turn.word = turn.others.front().word;
   turn.pivot = lowest_bit(turn.others.front().qubits);
   turn.others.front().qubits ^= bit(turn.pivot);
+  if (turn.others.front().qubits == 0) turn.others.erase(turn.others.begin());
   turn.s = parity(ys);
   turn.x = (measured.phase + turn.s) >> 1 & 1;
-  for (Row& row : rows_) {
-    if ((row.chunks & turn.chunks) != 0) apply(turn, row);
+  Word* const first = words_.data();
+  const size_t row_words = row_words_;
+  for (Row* const rows = rows_.data(); const uint32_t pauli : kept_) {
+    Row& row = rows[pauli];
+    if ((row.chunks & turn.chunks) != 0) apply(turn, row, first + row.place * row_words);
   }
   return false;
+}
+
+void Tableau::forget(uint32_t pauli) {
+  rows_[pauli].chunks = 0;
+  if (++forgotten_ < kept_.size() / 16) return;
+  std::erase_if(kept_, [this](uint32_t kept) { return rows_[kept].chunks == 0; });
+  forgotten_ = 0;
 }
 
 bool Tableau::operator==(const Tableau& other) const {
@@ -104,18 +116,18 @@ bool Tableau::operator==(const Tableau& other) const {
   });
 }
 
-inline void Tableau::apply(const Turn& turn, Row& row) {
-  Word* words = words_of(row);
+// In a dense state x is a coin toss, so a mask takes the place of a branch.
+inline void Tableau::apply(const Turn& turn, Row& row, Word* words) {
   Word& own = words[turn.word];
   const uint64_t x = own.x >> turn.pivot & 1, old_z = own.z >> turn.pivot & 1;
   uint64_t clashes = 0;
-  for (const Turn::Others& others : turn.others) clashes ^= words[others.word].z & others.qubits;
+  for (const Turn::Others others : turn.others) {
+    clashes ^= words[others.word].z & others.qubits;
+    words[others.word].x ^= others.qubits & -x;
+  }
   const uint64_t z = old_z ^ parity(clashes) ^ (x & turn.s);
   if ((x | z | old_z) == 0) return;
 
-  if (x != 0) {
-    for (const Turn::Others& others : turn.others) words[others.word].x ^= others.qubits;
-  }
   own.x ^= (x ^ z) << turn.pivot;
   own.z ^= (old_z ^ x) << turn.pivot;
   row.phase += (x & turn.s) + 2 * (x & (z ^ turn.x));

@@ -21,7 +21,7 @@ class Tableau {
   // In the Z basis. An outcome that would be random is 0.
   bool measure(uint32_t qubit);
   // Stops keeping this row up. No gate may follow on its qubit, nor a measurement if it is the row of Z.
-  void forget(uint32_t pauli) { rows_[pauli].chunks = 0; }
+  void forget(uint32_t pauli);
 
   // What a copy or a comparison goes through.
   size_t words() const { return words_.size(); }
@@ -48,11 +48,12 @@ class Tableau {
   const Word* words_of(const Row& row) const { return &words_[row.place * row_words_]; }
 
   void multiply(Row& row, const Row& by);
-  void apply(const Turn& turn, Row& row);
+  static void apply(const Turn& turn, Row& row, Word* words);
 
   size_t chunk_words_, row_words_;
-  std::vector<Row> rows_;  // By Pauli.
-
+  std::vector<Row> rows_;       // By Pauli.
+  std::vector<uint32_t> kept_;  // The Paulis whose rows a measurement goes through.
+  size_t forgotten_ = 0;        // Among those.
   std::vector<Word> words_;
 };
 
