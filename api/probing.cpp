@@ -2,9 +2,8 @@
 
 #include <fmt/core.h>
 
-#include "engine/engine.h"
+#include "conformance/probes.h"
 #include "support/error.h"
-#include "verifier/replay.h"
 
 namespace ketseal {
 namespace {
@@ -12,13 +11,17 @@ namespace {
 constexpr uint64_t kSeededCases = uint64_t{1} << 14;
 static_assert(kSeededCases >= kRunProbeCases);
 
-ProbedImplementation checked(const Device& device, std::vector<ProbeResult> probes) {
-  ProbedImplementation probed{device.info().implementation, std::move(probes)};
-  for (const auto& [recipe, answers_digest] : probed.probes) {
-    if (run_probe(recipe, verifier::answer).answers_digest == answers_digest) continue;
-    throw Error(ErrorKind::device,
-                fmt::format("{} gives wrong answers in the probe of {} with seed {}, so nothing is signed",
-                            probed.implementation.device, name_of(recipe.routine), recipe.seed));
+ProbedImplementation checked(Device& device, const std::vector<Routine>& routines, uint64_t seed) {
+  ProbedImplementation probed{device.info().implementation};
+  for (const Routine routine : routines) {
+    const conformance::CheckedProbe probe = conformance::check_probe(device, {routine, seed, kSeededCases});
+    if (probe.wrong) {
+      throw Error(
+          ErrorKind::device,
+          fmt::format("{} gives wrong answers in the probe of {} with seed {}, so nothing is signed: {}",
+                      probed.implementation.device, name_of(routine), seed, *probe.wrong));
+    }
+    probed.probes.push_back(probe.result);
   }
   return probed;
 }
@@ -26,12 +29,11 @@ ProbedImplementation checked(const Device& device, std::vector<ProbeResult> prob
 }  // namespace
 
 ProbedImplementation probe_for_run(Device& device, uint32_t width, uint64_t seed) {
-  return checked(device, probe(device, width, seed, kSeededCases));
+  return checked(device, device.routines(width), seed);
 }
 
 ProbedImplementation probe_for_batch(Device& device) {
-  const ProbeRecipe recipe = {Routine::mul_wide, fresh_seed(), kSeededCases};
-  return checked(device, {run_probe(recipe, std::bind_front(&Device::answer, &device))});
+  return checked(device, {Routine::mul_wide}, fresh_seed());
 }
 
 }  // namespace ketseal

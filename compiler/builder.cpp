@@ -13,6 +13,7 @@
 #include "oplog/limits.h"
 #include "oplog/validate.h"
 #include "support/error.h"
+#include "support/rounding_mode.h"
 
 namespace ketseal {
 namespace {
@@ -163,6 +164,7 @@ size_t CircuitBuilder::qubits_in_use() const {
 }
 
 Circuit CircuitBuilder::bind(std::span<const double> values, uint32_t max_trips) const {
+  const RoundToNearest nearest;
   if (values.size() != parameters_) {
     throw Error(ErrorKind::usage, fmt::format("found {} values, expected one for each of {} parameters",
                                               values.size(), parameters_));
@@ -204,6 +206,7 @@ void CircuitBuilder::use(std::vector<Qubit> qubits, const Modifiers& modifiers) 
 
 // Gates that wait for no parameter are made at once, and so only once for a whole sweep.
 void CircuitBuilder::add_gates(std::span<const Angle> angles, const Modifiers& modifiers, Gates gates) {
+  const RoundToNearest nearest;
   size_t needed = 0;
   for (const Angle& angle : angles) {
     if (const auto* parameter = std::get_if<Parameter>(&angle))

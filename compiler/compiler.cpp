@@ -11,6 +11,7 @@
 #include "oplog/bound.h"
 #include "oplog/limits.h"
 #include "support/error.h"
+#include "support/rounding_mode.h"
 
 namespace ketseal {
 namespace {
@@ -59,6 +60,7 @@ double bound_of(const Compiled& compiled) {
 }  // namespace
 
 Compiled compile(const Circuit& circuit, const CompileOptions& options) {
+  const RoundToNearest nearest;
   if (options.width != 0) return compile_at(circuit, options.width, options.fuse);
   Compiled compiled = compile_at(circuit, 32, options.fuse);
   const double narrow_bound = bound_of(compiled);

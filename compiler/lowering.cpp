@@ -162,8 +162,10 @@ FusedCircuit Lowering::finish(Header header, std::span<const Measure> final_meas
   }
   if (header.qubits > limits::kQubits) {
     throw Error(ErrorKind::memory,
-                fmt::format("a state of {} qubits needs 2^{} bytes, and {} is available", header.qubits,
-                            header.qubits + 3, format_bytes(static_cast<double>(available_memory()))));
+                fmt::format("a state of {} qubits needs 2^{} bytes, and {} is available; the limit on any "
+                            "machine is {} qubits",
+                            header.qubits, header.qubits + 3,
+                            format_bytes(static_cast<double>(available_memory())), limits::kQubits));
   }
   for (const Qubit wire : wire_of_) header.layout.push_back(number_of[wire]);
 

@@ -17,7 +17,7 @@ namespace {
 // sake.
 constexpr double kMostPrepaidGain = 4.000001;
 
-// From this size on, most parts of a spread-out state are small enough for floats, and the rounding of
+// From this size on, most parts of a spread-out state are small enough for floats, and there the rounding of
 // amplitudes outweighs that of short entries.
 constexpr uint32_t kShortEntryQubits = 20;
 

@@ -212,14 +212,6 @@ Results simulate(Device& device, const Oplog& log, const Request& request, const
   return Simulation(log, request, options).run(device);
 }
 
-std::vector<ProbeResult> probe(Device& device, uint32_t width, uint64_t seed, uint64_t seeded_cases) {
-  std::vector<ProbeResult> results;
-  for (const Routine routine : device.routines(width)) {
-    results.push_back(run_probe({routine, seed, seeded_cases}, std::bind_front(&Device::answer, &device)));
-  }
-  return results;
-}
-
 void read_in_source_order(State& state, const Header& header,
                           const std::function<void(std::span<const Fixed>)>& visit) {
   const auto source_qubits = static_cast<unsigned>(header.layout.size());

@@ -35,9 +35,6 @@ struct EngineOptions {
 // Runs the op-log on the device and answers the request.
 Results simulate(Device& device, const Oplog& log, const Request& request, const EngineOptions& options);
 
-// Probes each routine that gates of this width can use on the device.
-std::vector<ProbeResult> probe(Device& device, uint32_t width, uint64_t seed, uint64_t seeded_cases);
-
 // Calls visit(amplitudes) with the whole state in source order, idle qubits included, piece by piece.
 void read_in_source_order(State& state, const Header& header,
                           const std::function<void(std::span<const Fixed>)>& visit);

@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "support/bits.h"
+#include "support/rounding_mode.h"
 
 namespace ketseal {
 namespace {
@@ -144,10 +145,12 @@ void PathCost::pass(const Op& op) {
 }
 
 double rounding_bound(const Oplog& log) {
+  const RoundToNearest nearest;
   return is_dynamic(log) ? dynamic_bound(log) : static_bound(log);
 }
 
 double total_bound(double rounding, double translation) {
+  const RoundToNearest nearest;
   return translation == 0 ? rounding : std::min(round_up(rounding + translation), kNoBound);
 }
 

@@ -4,6 +4,7 @@
 #include "support/error.h"
 #include "support/files.h"
 #include "support/memory.h"
+#include "support/rounding_mode.h"
 
 namespace ketseal {
 namespace {
@@ -15,6 +16,7 @@ constexpr double kBytesPerInstruction = 320;
 }  // namespace
 
 Circuit read_qasm(const Source& source, const CompileOptions& options) {
+  const RoundToNearest nearest;
   if (without_bom(source.text).find_first_not_of(" \t\r\n") == std::string_view::npos) {
     throw Error(ErrorKind::input, Position{source.path.string()}, "found an empty file, expected OpenQASM");
   }

@@ -8,6 +8,7 @@
 #include "compiler/stim/builder.h"
 #include "compiler/stim/parser.h"
 #include "compiler/stim/products.h"
+#include "support/rounding_mode.h"
 
 namespace ketseal::stim {
 namespace {
@@ -176,6 +177,7 @@ class Compiler {
 namespace ketseal {
 
 frames::Oplog compile_stim(const Source& source) {
+  const RoundToNearest nearest;
   return stim::Compiler(source).compile();
 }
 

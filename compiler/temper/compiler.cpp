@@ -10,6 +10,7 @@
 #include "compiler/temper/numbers.h"
 #include "support/error.h"
 #include "support/json.h"
+#include "support/rounding_mode.h"
 
 namespace ketseal::temper {
 namespace {
@@ -89,6 +90,7 @@ Field in_lowest_terms(int64_t numerator, int64_t denominator) {
 }  // namespace
 
 Oplog compile(const Model& model) {
+  const RoundToNearest nearest;
   Oplog log{.lattice = model.lattice,
             .field = model.field,
             .schedule = {model.sweeps, model.warmup.value_or(model.sweeps / 2), model.period},

@@ -14,6 +14,7 @@
 #include "support/bits.h"
 #include "support/error.h"
 #include "support/memory.h"
+#include "support/rounding_mode.h"
 
 namespace ketseal {
 namespace {
@@ -91,6 +92,7 @@ class CpuDevice final : public Device {
   }
 
   std::vector<Int128> answer(Routine routine, std::span<const Operands> cases) override {
+    const RoundToNearest nearest;
     return instructions_.answer(routine, cases);
   }
 

@@ -16,7 +16,7 @@ namespace {
 // A listed block costs several times what one in a whole state does, and the list must stay small beside it.
 constexpr uint64_t kSparsity = 32;
 constexpr uint64_t kAlwaysListedBlocks = 4;
-constexpr uint64_t kMostListedBlocks = 2048;
+constexpr size_t kMostSpots = 8192;
 
 class SparseState final : public State {
  public:
@@ -25,7 +25,6 @@ class SparseState final : public State {
   void restart() override {
     if (whole_) return whole_->restart();
     spots_ = {first_spot(header_)};
-    live_ = 0;
   }
 
   void apply(size_t first, size_t last) override { apply_pausing(first, last, {}); }
@@ -103,13 +102,13 @@ class SparseState final : public State {
   // Copies out each block that has a listed amplitude, and runs the kernels on it. Gives up at once if there
   // are too many.
   bool apply_listed(const Pass& run) {
+    if (spots_.size() > kMostSpots) return false;
     const auto block_of = [&](const Spot& spot) { return spot.index & ~run.tile; };
     std::ranges::sort(spots_, {}, block_of);
     uint64_t blocks = 0;
     for (size_t k = 0; k < spots_.size(); ++k)
       blocks += k == 0 || block_of(spots_[k]) != block_of(spots_[k - 1]) ? 1 : 0;
-    if (blocks >
-        std::clamp(bit(count_bits(live_ & ~run.tile)) / kSparsity, kAlwaysListedBlocks, kMostListedBlocks))
+    if (blocks > std::max(bit(header_.qubits - count_bits(run.tile)) / kSparsity, kAlwaysListedBlocks))
       return false;
 
     Group group = make_group(machine_, run);
@@ -134,14 +133,12 @@ class SparseState final : public State {
     if (done < group.steps.size()) throw overflow_error(run.first + done);
     spots_ = std::move(after);
     std::ranges::sort(spots_, {}, &Spot::index);
-    live_ |= group.targets;
     return true;
   }
 
   Machine machine_;
   const Header& header_;
   std::vector<Spot> spots_;  // By index.
-  uint64_t live_ = 0;
   std::unique_ptr<State> whole_;
 };
 

@@ -45,6 +45,7 @@ HWY_INLINE Words narrow_answers(Routine routine, Words stored, Words coefficient
 std::vector<Int128> answer(Routine routine, std::span<const Operands> cases) {
   const uint32_t width = routine == Routine::fx128 ? 64 : 32;
   std::vector<Int128> answers;
+  answers.reserve(cases.size() + kLanes);
   for (size_t first = 0; first < cases.size(); first += kLanes) {
     Line parts{}, coefficients{};
     for (size_t lane = 0; lane < kLanes && first + lane < cases.size(); ++lane) {

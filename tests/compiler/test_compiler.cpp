@@ -2,6 +2,7 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cfenv>
 #include <cmath>
 #include <numeric>
 #include <random>
@@ -91,6 +92,23 @@ double true_error(const Oplog& log, const std::vector<Complex>& ideal) {
     squares += std::norm(amplitude / static_cast<double>(log.header.one()) - ideal[index]);
   }
   return std::sqrt(squares);
+}
+
+TEST_CASE("the caller's rounding mode changes neither the op-log nor its bounds") {
+  const auto compiled = [] {
+    const Compiled made = compile(
+        Source{"in.qasm", "qubit[2] q; U(1, 2, 3) q; ctrl @ U(0.1, 0.7, 5) q[0], q[1];"}, {.width = 64});
+    return std::tuple(std::get<Gate>(made.log.ops.back()).entries, made.translation_bound,
+                      rounding_bound(made.log));
+  };
+  const auto expected = compiled();
+  for (const int mode : {FE_UPWARD, FE_DOWNWARD, FE_TOWARDZERO}) {
+    std::fesetround(mode);
+    const bool same = compiled() == expected, kept = std::fegetround() == mode;
+    std::fesetround(FE_TONEAREST);
+    CHECK(same);
+    CHECK(kept);
+  }
 }
 
 TEST_CASE("a compiled circuit stays within its bound, and the bound is small") {

@@ -156,7 +156,9 @@ TEST_CASE("each instruction set answers the probe as the reference does") {
   for (const std::string& instruction_set : cpu_instruction_sets()) {
     const std::unique_ptr<Device> device = open_cpu({.instruction_set = instruction_set});
     for (const uint32_t width : {32, 64}) {
-      for (const ProbeResult& result : probe(*device, width, 7, 20'001)) {
+      for (const Routine routine : device->routines(width)) {
+        const ProbeResult result =
+            run_probe({routine, 7, 20'001}, std::bind_front(&Device::answer, device.get()));
         INFO(instruction_set, ", ", std::string(name_of(result.recipe.routine)));
         CHECK(result.answers_digest == run_probe(result.recipe, verifier::answer).answers_digest);
       }
