@@ -16,7 +16,7 @@ namespace {
 // A listed block costs several times what one in a whole state does, and the list must stay small beside it.
 constexpr uint64_t kSparsity = 32;
 constexpr uint64_t kAlwaysListedBlocks = 4;
-constexpr size_t kMostSpots = 8192;
+constexpr size_t kMostSpots = 8192;  // An eighth of that if they fill their blocks, and so will soon be more.
 
 class SparseState final : public State {
  public:
@@ -102,7 +102,6 @@ class SparseState final : public State {
   // Copies out each block that has a listed amplitude, and runs the kernels on it. Gives up at once if there
   // are too many.
   bool apply_listed(const Pass& run) {
-    if (spots_.size() > kMostSpots) return false;
     const auto block_of = [&](const Spot& spot) { return spot.index & ~run.tile; };
     std::ranges::sort(spots_, {}, block_of);
     uint64_t blocks = 0;
@@ -132,6 +131,8 @@ class SparseState final : public State {
     }
     if (done < group.steps.size()) throw overflow_error(run.first + done);
     spots_ = std::move(after);
+    const bool fills_blocks = 2 * spots_.size() > blocks * lines.size();
+    if (spots_.size() > (fills_blocks ? kMostSpots / 8 : kMostSpots)) whole();
     std::ranges::sort(spots_, {}, &Spot::index);
     return true;
   }

@@ -145,8 +145,6 @@ class DetectorSampler(Sampler):
         places = sum(map(bool, (prepend_observables, append_observables, obs_out_filepath is not None)))
         if places > 1:
             raise Error("usage", "expected at most one of prepend_observables, append_observables and obs_out_filepath")
-        if prepend_observables and format != "dets":
-            raise Error("usage", "only the format dets takes prepend_observables; the others take append_observables")
         return self._write(
             shots,
             Output.detectors_and_observables if places else Output.detectors,

@@ -88,7 +88,7 @@ def test_files_are_stims(tmp_path, format):
 
     assert written(measurement_sampler(CERTAIN)) == written(CERTAIN.compile_sampler())
     apart = {"obs_out_filepath": tmp_path / "flips", "obs_out_format": "hits"}
-    for asked in ({}, keywords(["append"]), apart, keywords(["prepend"] if format == "dets" else [])):
+    for asked in ({}, keywords(["append"]), apart, keywords(["prepend"])):
         assert written(detector_sampler(CERTAIN), **asked) == written(CERTAIN.compile_detector_sampler(), **asked)
 
 
@@ -173,7 +173,6 @@ REFUSALS = [
     ("usage", "shape (2, 25)", lambda: detector_sampler(CODE).sample(2, dets_out=np.zeros((2, 25), np.uint8))),
     ("usage", "key and cert", lambda: detector_sampler(CODE).sample(1, key="lab.key")),
     ("usage", "found 'b9'", lambda: detector_sampler(CODE).sample_write(1, filepath="x", format="b9")),
-    ("usage", "format dets", lambda: detector_sampler(CODE).sample_write(1, filepath="x", prepend_observables=True)),
     ("usage", "reference_sample", lambda: measurement_sampler(CODE, reference_sample=[True])),
     ("usage", "without", lambda: measurement_sampler("M 0", reference_sample=[True]).sample_write(1, filepath="x")),
     ("usage", "repeat its shots", lambda: pickle.dumps(detector_sampler(CODE))),

@@ -21,7 +21,7 @@ MAY_INCLUDE = {
     "proof": (),
     "conformance": (*BASE, "compiler/gates.h", "certs/", "verifier/", "engine/", "mutants/", "proof/"),
     "api": (*BASE, "compiler/", "certs/", "verifier/", "engine/", "conformance/"),
-        "mpi": (*BASE, "certs/", "verifier/", "engine/", "api/", "cli/"),
+    "mpi": (*BASE, "certs/", "verifier/", "engine/", "api/", "cli/"),
     "python": (*BASE, "api/"),
     # Besides the library, only the plain records that its functions take and give.
     "cli": (*BASE, "api/", "compiler/source.h", "certs/implementation.h", "certs/run_statement.h"),
