@@ -99,8 +99,8 @@ class SparseState final : public State {
     return *whole_;
   }
 
-  // Copies out each block that has a listed amplitude, and runs the kernels on it. Gives up at once if there
-  // are too many.
+  // Copies out each block that has a listed amplitude, and runs the kernels on it. Gives up, with nothing
+  // changed, if there are too many.
   bool apply_listed(const Pass& run) {
     const auto block_of = [&](const Spot& spot) { return spot.index & ~run.tile; };
     std::ranges::sort(spots_, {}, block_of);
@@ -116,7 +116,7 @@ class SparseState final : public State {
       group.rows[row] = row * bytes << machine_.instructions.lane_qubits;
     std::vector<Line> lines(bit(count_bits(run.tile)) / per_line);
     std::vector<Spot> after;
-    size_t done = group.steps.size();
+    size_t done = group.steps.size(), seen = 0;
     for (auto spot = spots_.begin(); spot != spots_.end();) {
       const Block block{reinterpret_cast<std::byte*>(lines.data()), group.rows, block_of(*spot)};
       for (; spot != spots_.end() && block_of(*spot) == block.index; ++spot)
@@ -128,11 +128,11 @@ class SparseState final : public State {
         if (line.words != Line().words) after.push_back({block.index | index, std::exchange(line, {}).words});
         index = next_subset(index, run.tile & ~(per_line - 1));
       }
+      seen += lines.size();
+      if (after.size() > (2 * after.size() > seen ? kMostSpots / 8 : kMostSpots)) return false;
     }
     if (done < group.steps.size()) throw overflow_error(run.first + done);
     spots_ = std::move(after);
-    const bool fills_blocks = 2 * spots_.size() > blocks * lines.size();
-    if (spots_.size() > (fills_blocks ? kMostSpots / 8 : kMostSpots)) whole();
     std::ranges::sort(spots_, {}, &Spot::index);
     return true;
   }

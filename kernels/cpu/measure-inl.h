@@ -80,7 +80,7 @@ void wide_signed_sums(const PiecePair& pair, std::span<const uint32_t> signs, st
   }
 }
 
-// `Part` is unsigned, which shifts negative parts just as well. The C++ compiler turns the runs into vectors.
+// `Part` is unsigned, which shifts negative parts just as well.
 template <class Part>
 void collapse(const std::byte* kept, std::byte* destination, std::byte* cleared, size_t length, size_t runs,
               unsigned shift) {
@@ -88,10 +88,16 @@ void collapse(const std::byte* kept, std::byte* destination, std::byte* cleared,
   auto* to = reinterpret_cast<Part*>(destination);
   auto* zeros = reinterpret_cast<Part*>(cleared);
   const size_t parts = 2 * length;
-  for (size_t start = 0; start < 2 * parts * runs; start += 2 * parts) {
-    for (size_t at = start; at < start + parts; ++at) to[at] = from[at] << shift;
-    for (size_t at = start; at < start + parts; ++at) zeros[at] = 0;
-  }
+  const auto move_runs = [&](auto vectors) HWY_ATTR {
+    for (size_t start = 0; start < 2 * parts * runs; start += 2 * parts) {
+      for (size_t at = start; at < start + parts; at += hn::MaxLanes(vectors)) {
+        hn::Store(hn::ShiftLeftSame(hn::Load(vectors, from + at), static_cast<int>(shift)), vectors, to + at);
+        hn::Store(hn::Zero(vectors), vectors, zeros + at);
+      }
+    }
+  };
+  constexpr hn::CappedTag<Part, sizeof(Line) / sizeof(Part)> kWhole;
+  parts >= hn::MaxLanes(kWhole) ? move_runs(kWhole) : move_runs(hn::CappedTag<Part, 2>());
 }
 
 }  // namespace ketseal::cpu::HWY_NAMESPACE
