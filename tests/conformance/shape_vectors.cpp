@@ -164,13 +164,25 @@ void add_large_state(Vectors& vectors, uint32_t width) {
   draft.finish(vectors, "shapes/large", "a tile that is dropped, or a leaf that is hashed wrongly");
 }
 
+// Eight amplitudes, which flips carry to the far ends of a large state, where two gates then mix them.
+void add_sparse_state(Vectors& vectors, uint32_t width) {
+  constexpr Qubit kQubits = 16;
+  Draft draft(kQubits, width);
+  draft.spread(0).spread(4).spread(9);
+  for (Qubit qubit = 1; qubit < kQubits; ++qubit)
+    draft.real_gate({qubit}, {0, draft.one, draft.one, 0}, {qubit / 2});
+  for (const Qubit qubit : {15, 2})
+    draft.real_gate({qubit}, {draft.part(), draft.part(), draft.part(), draft.part()}, {11});
+  draft.finish(vectors, "shapes/sparse", "an amplitude that is lost where most of the state is 0");
+}
+
 }  // namespace
 
 void add_shapes(Vectors& vectors, uint32_t width) {
   for (const Shape& shape : kShapes) add_shape(vectors, shape, width);
   for (const auto add :
        {add_shear_layers, add_table_and_shears, add_last_flips, add_late_qubits, add_lone_parts,
-        add_small_states, add_many_controls, add_many_selectors, add_large_state})
+        add_small_states, add_many_controls, add_many_selectors, add_large_state, add_sparse_state})
     add(vectors, width);
 }
 
