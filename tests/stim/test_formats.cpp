@@ -65,7 +65,7 @@ TEST_CASE("any columns of any rows read back from every format") {
       INFO(name_of(format), " of ", bits, " bits");
       std::string text;
       Writer writer(
-          format, columns, [&](std::string_view bytes) { text += bytes; }, bits % 2 == 0);
+          format, columns, [&](std::string_view bytes) { text += bytes; }, format == dets && bits % 2 == 0);
       writer.write(rows.shots(0, 5));
       writer.write(rows.shots(5, kShots - 5));
       writer.finish();
