@@ -89,7 +89,7 @@ def test_the_man_page_and_the_completions_have_every_option(packages, name):
     commands = re.findall(r"^  ([a-z]+)  ", program("--help").stdout.partition("Examples:")[0], re.MULTILINE)
     assert "verify" in commands and completed("") == [*commands, "--help", "--version"]
     for one in commands:
-        options = set(re.findall(r"^  (?:-\w,)?(--[a-z-]+)", program(one, "--help").stdout, re.MULTILINE))
+        options = set(re.findall(r"^  (?:-\w,)?(--[a-z_-]+)", program(one, "--help").stdout, re.MULTILINE))
         assert set(completed(one, "--")) == options
         assert [option for option in options if f"{option}\\fR" not in source] == []
 

@@ -105,7 +105,7 @@ def test_every_field_of_a_batch_is_checked_or_listed(ketseal, kind):
     sign_batch(ketseal, kind, "r", "--conformance", "cpu.cert.json", first=1000, count=100)
     passing = [path for path in leaves_of(ketseal) if accepts(ketseal, path, alter, "--oplog", "r.oplog")]
     listed = documented("### Fields that replay cannot check")
-    absent = "source/options" if kind == "frames" else "source"
+    absent = "source/options"
     assert set(map(name_of, passing)) == {field for field in listed if not field.startswith(absent)}
     for path in passing:
         if "--require-conformance" in listed[name_of(path)]:
