@@ -20,41 +20,16 @@ std::vector<ShotBuffer> buffers_of(const Tables& tables) {
   return buffers;
 }
 
-// Heeding Ctrl-C takes a second thread, and starting that costs more than a brief job does.
-Monitor unless_brief(Monitor monitor, bool brief) {
-  if (brief) monitor.progress = nullptr;
-  return monitor;
+std::unique_ptr<ShotSampler> open_sampler(const StimProgram& program, const SampleOptions& options) {
+  return without_gil([&](const Monitor& monitor) {
+    return std::make_unique<ShotSampler>(
+        program.log, SamplerOptions{options.request, options.device, options.shots}, monitor);
+  });
 }
 
-// Up to how many shots surely end within a moment. With 0, even the set-up may not.
-uint64_t brief_shots(const frames::Oplog& log) {
-  constexpr uint64_t kQubits = 1024, kSteps = 1 << 14, kStepsOfAllShots = 1 << 24;
-  const uint64_t steps = 1 + log.observables + frames::validate(log).steps;
-  return log.qubits <= kQubits && steps <= kSteps ? kStepsOfAllShots / steps : 0;
-}
-
-class OpenSampler {
- public:
-  OpenSampler(const frames::Oplog& log, const SampleOptions& options, const Monitor& monitor)
-      : brief_shots_(brief_shots(log)),
-        sampler_(log, {options.request, options.device, options.shots},
-                 unless_brief(monitor, brief_shots_ > 0)) {}
-
-  void fill(uint64_t seed, uint64_t first, uint64_t count, const Tables& tables) {
-    const std::vector<ShotBuffer> buffers = buffers_of(tables);
-    without_gil([&](const Monitor& monitor) {
-      sampler_.fill({seed, first, count}, buffers, unless_brief(monitor, count <= brief_shots_));
-    });
-  }
-
- private:
-  uint64_t brief_shots_;
-  ShotSampler sampler_;
-};
-
-std::unique_ptr<OpenSampler> open_sampler(const StimProgram& program, const SampleOptions& options) {
-  return without_gil(
-      [&](const Monitor& monitor) { return std::make_unique<OpenSampler>(program.log, options, monitor); });
+void fill_tables(ShotSampler& sampler, uint64_t seed, uint64_t first, uint64_t count, const Tables& tables) {
+  const std::vector<ShotBuffer> buffers = buffers_of(tables);
+  without_gil([&](const Monitor& monitor) { sampler.fill({seed, first, count}, buffers, monitor); });
 }
 
 std::optional<Path> write_shots(const StimProgram& program, const SampleOptions& options) {
@@ -135,8 +110,8 @@ shots::Format shot_format(const std::string& name) {
 void bind_frames(nb::module_& module) {
   bind_program(module);
   bind_options(module);
-  nb::class_<OpenSampler>(module, "ShotSampler")
-      .def("fill", &OpenSampler::fill, "seed"_a, "first"_a, "count"_a, "tables"_a.noconvert());
+  nb::class_<ShotSampler>(module, "ShotSampler")
+      .def("fill", fill_tables, "seed"_a, "first"_a, "count"_a, "tables"_a.noconvert());
   module.def("open_sampler", open_sampler, nb::keep_alive<0, 1>());
   module.def("write_shots", write_shots);
   module.def("signed_rows", signed_rows);

@@ -11,12 +11,20 @@
 namespace ketseal {
 namespace {
 
-JobSize size_of(const frames::Oplog& log, const frames::Shape& shape, uint64_t shots) {
+JobSize size_of(const frames::Oplog& log, const frames::Totals& totals, const frames::Shape& shape,
+                uint64_t shots) {
   constexpr double kStepsPerSecond = 2e11;  // A vector holds hundreds of shots.
-  const frames::Totals totals = frames::validate(log);
+
   const uint64_t frame_bits = 2 * uint64_t{log.qubits} + totals.lookback + shape.bits();
   return {static_cast<double>(totals.steps) * static_cast<double>(shots) / kStepsPerSecond,
           frame_bits * shape.block_shots() / 8};
+}
+
+// Up to how many shots surely end within a moment. With 0, even the set-up may not.
+uint64_t brief_shots(const frames::Oplog& log, const frames::Totals& totals) {
+  constexpr uint64_t kQubits = 1024, kSteps = 1 << 16, kStepsOfAllShots = 1 << 26;
+  const uint64_t steps = 1 + log.observables + totals.steps;
+  return log.qubits <= kQubits && steps <= kSteps ? kStepsOfAllShots / steps : 0;
 }
 
 }  // namespace
@@ -43,9 +51,11 @@ void check_batch(const Batch& batch) {
 ShotSampler::ShotSampler(const frames::Oplog& log, const SamplerOptions& options, const Monitor& monitor)
     : log_(log),
       request_(options.request),
-      shape_(frames::shape_of(log, request_)),
-      device_(open_device_for(options.device, size_of(log, shape_, options.expected_shots), monitor)) {
-  watched(monitor, 0, [this] { start(); });
+      totals_(frames::validate(log)),
+      shape_(frames::shape_of(log, totals_, request_)),
+      device_(
+          open_device_for(options.device, size_of(log, totals_, shape_, options.expected_shots), monitor)) {
+  watched(monitor, 1, 0, [this] { start(); });
 }
 
 void ShotSampler::stream(const Batch& batch, const frames::Consumer& consumer, const Monitor& monitor) {
@@ -56,7 +66,7 @@ void ShotSampler::stream(const Batch& batch, const frames::Consumer& consumer, c
     if (consumer.deliver) consumer.deliver(piece);
     done = static_cast<double>(piece.shots.end() - batch.first) / static_cast<double>(batch.count);
   };
-  watched(monitor, done, [&] {
+  watched(monitor, batch.count, done, [&] {
     if (!sampler_) start();
     sampler_->sample(batch, {consumer.prepare, deliver});
   });
@@ -89,13 +99,14 @@ void ShotSampler::start() {
 }
 
 // One block, or the set-up, can take any time. So the work moves to another thread, and this one reports.
-void ShotSampler::watched(const Monitor& monitor, const std::atomic<double>& done,
+// Brief work takes less time than starting that thread.
+void ShotSampler::watched(const Monitor& monitor, uint64_t shots, const std::atomic<double>& done,
                           const std::function<void()>& work) {
   if (stop_.stop_requested()) {
     sampler_.reset();  // It has been told to stop for good.
     stop_ = {};
   }
-  if (!monitor.progress) return work();
+  if (!monitor.progress || shots <= brief_shots(log_, totals_)) return work();
   std::future<void> result = std::async(std::launch::async, work);
   try {
     bool finished = false;

@@ -39,7 +39,8 @@ struct SamplerOptions {
 // An op-log set up on a device, for any number of batches, one at a time. A shot depends on the seed and its
 // number alone. The op-log must outlive it.
 //
-// Each call heeds Monitor::progress, and the sampler is still good after it has been stopped.
+// Each call that is not brief heeds Monitor::progress, and the sampler is still good after it has been
+// stopped.
 class ShotSampler {
  public:
   ShotSampler(const frames::Oplog& log, const SamplerOptions& options, const Monitor& monitor = {});
@@ -56,10 +57,12 @@ class ShotSampler {
 
  private:
   void start();
-  void watched(const Monitor& monitor, const std::atomic<double>& done, const std::function<void()>& work);
+  void watched(const Monitor& monitor, uint64_t shots, const std::atomic<double>& done,
+               const std::function<void()>& work);
 
   const frames::Oplog& log_;
   frames::Request request_;
+  frames::Totals totals_;
   frames::Shape shape_;
   std::unique_ptr<Device> device_;
   std::stop_source stop_;

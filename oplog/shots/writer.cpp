@@ -27,7 +27,7 @@ Writer::Writer(Format format, const Columns& columns, Sink sink, bool observable
       columns_(columns),
       sink_(std::move(sink)),
       observables_first_(observables_first),
-      buffer_(kPieceBytes + kRoomBytes, '\0') {}
+      buffer_(kRoomBytes, '\0') {}
 
 void Writer::write(const Rows& rows) {
   if (!observables_first_ || format_ == Format::dets) return write_in_format(rows);
@@ -78,7 +78,7 @@ void Writer::write_b8(const Rows& rows) {
   const size_t bytes = row_bytes(rows.bits);
   if (bytes == 0) return;
   if (lie_as_b8(rows)) return sink_({reinterpret_cast<const char*>(rows.data), rows.count * bytes});
-  buffer_.resize(std::max(buffer_.size(), bytes));
+  buffer_.resize(std::max({buffer_.size(), bytes, std::min(rows.count * bytes, kPieceBytes)}));
   const size_t shots_at_once = buffer_.size() / bytes;
   for (size_t shot = 0; shot < rows.count; shot += shots_at_once) {
     const Rows some = rows.shots(shot, std::min(rows.count - shot, shots_at_once));
@@ -164,7 +164,9 @@ void Writer::write_dets(const Rows& rows) {
 }
 
 char* Writer::room() {
-  if (used_ >= kPieceBytes) flush();
+  // The buffer grows only as it is needed, since touching all of it would be much of a small job.
+  if (used_ + kRoomBytes > buffer_.size())
+    used_ >= kPieceBytes ? flush() : buffer_.resize(2 * (used_ + kRoomBytes));
   return &buffer_[used_];
 }
 
