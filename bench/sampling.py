@@ -7,6 +7,7 @@ source with -O3 -march=native is faster: name it in the environment variable STI
 import os
 from argparse import Namespace
 from collections.abc import Iterator
+from dataclasses import replace
 from pathlib import Path
 
 import stim
@@ -80,4 +81,6 @@ def sampling(bench: Bench, options: Namespace) -> Iterator[Table]:
         progress("STIM names no program, so only Stim's wheel is measured, which is not its fastest build")
     yield surface_codes(bench)
     if options.folder:
-        yield from (files(bench, options.folder, shots) for shots in (1000, 1_000_000))
+        # A run of milliseconds is mostly noise, and cheap to repeat.
+        yield files(replace(bench, repeats=8 * bench.repeats), options.folder, 1000)
+        yield files(bench, options.folder, 1_000_000)
