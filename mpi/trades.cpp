@@ -9,7 +9,7 @@ namespace ketseal::mpi {
 namespace {
 
 // So few stay in the second-level cache from when they are read until their places are written.
-constexpr uint64_t kLeavesAtOnce = 8;
+constexpr uint64_t kLeavesAtOnce = 4;
 
 uint64_t exchanged(uint64_t index, const std::vector<Exchange>& exchanges) {
   for (const auto& [low, high] : exchanges) {
