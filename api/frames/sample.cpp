@@ -125,7 +125,7 @@ Sampled sample(const StimProgram& program, const SampleOptions& options, const M
   if (signer) signer->probe_device(sampler.device());
   Sampled done{.batch = {options.seed ? *options.seed : fresh_seed(), options.first_shot, options.shots},
                .shape = sampler.shape(),
-               .device = sampler.device().info()};
+               .device = options.describe_device ? sampler.device().info() : DeviceInfo()};
   if (!options.seed) monitor.note(fmt::format("the seed is {}", done.batch.seed));
   stopwatch.finished("set up");
 

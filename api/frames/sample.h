@@ -27,8 +27,9 @@ struct SampleOptions {
   std::optional<ShotOutput> observables_output;  // If given, it takes the observables from `output`.
   bool observables_first = false;                // In `output`. Only with `dets` can such shots be signed.
   std::optional<Signing> signing;                // The source's copy is BASE.stim.
-  Overwrite overwrite = Overwrite::never;        // For the files that signing writes.
-  std::vector<std::filesystem::path> in_use;     // Other files that no output may replace.
+  bool describe_device = true;  // In Sampled::device. Naming the processor is a twentieth of a small job.
+  Overwrite overwrite = Overwrite::never;     // For the files that signing writes.
+  std::vector<std::filesystem::path> in_use;  // Other files that no output may replace.
   DeviceOptions device;
 };
 

@@ -33,6 +33,7 @@ class ShotsCommand : public Command {
   void run(Output& output) override {
     options_.signing = signing_.signing();
     options_.output = output_to(out_, format_);
+    options_.describe_device = output.json;
     complete(options_);
     if (!in_) options_.in_use.emplace_back(kStandardInput);
     claim_standard_output(output.json);
