@@ -7,7 +7,7 @@ from html import escape
 from pathlib import Path
 
 COLOURS = ("#a6cee3", "#5a9bcf", "#1f5f9e", "#0b2f55")
-BASELINE, PER_DOUBLING, BAR, GAP, LEFT = 210, 52, 20, 22, 50
+BASELINE, PER_DOUBLING, BAR, GAP, LEFT = 210, 48, 20, 22, 50
 
 
 def height_of(ratio: float) -> float:
