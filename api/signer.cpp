@@ -3,7 +3,6 @@
 #include <fmt/core.h>
 
 #include "api/outputs.h"
-#include "api/probing.h"
 #include "certs/envelope.h"
 #include "certs/sha256.h"
 #include "oplog/writer.h"
@@ -69,11 +68,6 @@ void Signer::cite(const std::filesystem::path& path) {
                       !std::filesystem::is_symlink(folder / path.filename());
   if (!beside && !holds_statement(copy, citation_->digest))
     files_.push_back({copy, [text = std::move(text)](const Sink& sink) { sink(text); }});
-}
-
-void Signer::probe_device(Device& device) {
-  add_implementation(program_ != nullptr ? probe_for_run(device, program_->log.header.width)
-                                         : probe_for_batch(device));
 }
 
 void Signer::add_implementation(ProbedImplementation probed) {

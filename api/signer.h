@@ -13,7 +13,6 @@
 #include "certs/conformance_statement.h"
 #include "certs/keys.h"
 #include "certs/run_statement.h"
-#include "engine/device.h"
 
 namespace ketseal {
 
@@ -34,9 +33,7 @@ class Signer {
 
   // What signing will write, in order. The last is the certificate, whose content is not known yet.
   const std::vector<OutputFile>& files() const { return files_; }
-  // Adds the device. Throws a device error unless its products are the verifier's.
-  void probe_device(Device& device);
-  // Adds one that is probed already, such as one from a checkpoint. Throws a check error if the cited
+  // Adds one that has passed its probe (api/probing.h). Throws a check error if the cited
   // certificate is about another build, device or driver.
   void add_implementation(ProbedImplementation probed);
   // These return the certificate's name. The first needs a Program, and the second a Subject, from which it

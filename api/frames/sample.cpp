@@ -6,6 +6,7 @@
 
 #include "api/frames/formatter.h"
 #include "api/outputs.h"
+#include "api/probing.h"
 #include "api/seed.h"
 #include "api/signer.h"
 #include "certs/batch_statement.h"
@@ -122,7 +123,7 @@ Sampled sample(const StimProgram& program, const SampleOptions& options, const M
   stopwatch.finished("prepare");
 
   ShotSampler sampler(program.log, {options.request, options.device, options.shots}, monitor);
-  if (signer) signer->probe_device(sampler.device());
+  if (signer) signer->add_implementation(probe_for_batch(sampler.device()));
   Sampled done{.batch = {options.seed ? *options.seed : fresh_seed(), options.first_shot, options.shots},
                .shape = sampler.shape(),
                .device = options.describe_device ? sampler.device().info() : DeviceInfo()};

@@ -1,6 +1,7 @@
 #include <doctest/doctest.h>
 
 #include "api/ketseal.h"
+#include "api/probing.h"
 #include "api/signer.h"
 #include "engine/cpu/cpu.h"
 #include "engine/engine.h"
@@ -36,11 +37,11 @@ TEST_CASE("a device with one wrong bit in any routine fails the probe before sig
     const Program program = compile_program({"in.qasm", "qubit q; U(1, 2, 3) q;"}, {.width = width});
     Signer signer(program, {keys.private_key, scratch.path / "run"});
     const std::unique_ptr<Device> sound = open_cpu({});
-    signer.probe_device(*sound);
+    signer.add_implementation(probe_for_run(*sound, width));
     for (const Routine routine : sound->routines(width)) {
       FaultyDevice faulty(routine);
       const std::string mention = "wrong answers in the probe of " + std::string(name_of(routine)) + " ";
-      CHECK_THROWS_WITH_AS(signer.probe_device(faulty), doctest::Contains(mention.c_str()), Error);
+      CHECK_THROWS_WITH_AS(probe_for_run(faulty, width), doctest::Contains(mention.c_str()), Error);
     }
   }
 }
@@ -52,7 +53,7 @@ TEST_CASE("a mutant cannot sign, even if it passes the probe") {
   Signer signer(program, {keys.private_key, scratch.path / "run"});
   const std::vector<Mutant<CpuOptions>> mutants = cpu_mutants({});
   const std::unique_ptr<Device> device = mutants.back().open({});
-  signer.probe_device(*device);
+  signer.add_implementation(probe_for_run(*device, program.log.header.width));
   const Results results = simulate(*device, program.log, {}, {});
   CHECK_THROWS_WITH_AS(signer.sign_run({}, results, Overwrite::never), "a mutant cannot sign", Error);
   CHECK_FALSE(std::filesystem::exists(scratch.path / "run.cert.json"));
