@@ -12,6 +12,7 @@
 #include "oplog/limits.h"
 #include "support/error.h"
 #include "support/memory.h"
+#include "support/split.h"
 
 namespace ketseal::cli {
 namespace {
@@ -102,9 +103,8 @@ class RunCommand : public Command {
   }
 
   void add_amplitudes(const std::string& list) {
-    for (size_t start = 0, comma = 0; comma != std::string::npos; start = comma + 1) {
-      comma = list.find(',', start);
-      std::string index = list.substr(start, comma - start);
+    for (const std::string_view item : split(list, ',')) {
+      std::string index(item);
       index.erase(0, index.find_first_not_of(' ')).erase(index.find_last_not_of(' ') + 1);
       if (indices_.insert(index).second) options_.amplitudes.push_back(index);
     }

@@ -11,6 +11,7 @@
 #include "cli/long_job.h"
 #include "cli/reports.h"
 #include "cli/shot_options.h"
+#include "support/split.h"
 
 namespace ketseal::cli {
 namespace {
@@ -80,11 +81,8 @@ class ShotsCommand : public Command {
 
   void add_sweep_bits(std::string_view list) {
     std::vector<uint32_t>& bits = options_.request.sweep;
-    for (size_t start = 0, comma = 0; comma != std::string_view::npos; start = comma + 1) {
-      comma = list.find(',', start);
-      bits.push_back(static_cast<uint32_t>(
-          parse_integer(list.substr(start, comma - start), 0, frames::kMaxSweepBits - 1)));
-    }
+    for (const std::string_view item : split(list, ','))
+      bits.push_back(static_cast<uint32_t>(parse_integer(item, 0, frames::kMaxSweepBits - 1)));
     std::ranges::sort(bits);
     bits.erase(std::unique(bits.begin(), bits.end()), bits.end());
   }

@@ -11,6 +11,7 @@
 #include "support/error.h"
 #include "support/json.h"
 #include "support/rounding_mode.h"
+#include "support/split.h"
 
 namespace ketseal::temper {
 namespace {
@@ -71,15 +72,6 @@ void check_betas(const std::vector<double>& betas) {
       refuse(fmt::format("the betas must rise, from hot to cold, but {} follows {}", betas[t], betas[t - 1]));
     }
   }
-}
-
-std::vector<std::string_view> split(std::string_view text, char separator) {
-  std::vector<std::string_view> parts;
-  for (size_t start = 0, end = 0; end != std::string_view::npos; start = end + 1) {
-    end = text.find(separator, start);
-    parts.push_back(text.substr(start, end - start));
-  }
-  return parts;
 }
 
 Field in_lowest_terms(int64_t numerator, int64_t denominator) {
